@@ -3,6 +3,7 @@
 #include "inject/calls.h"
 #include "inject/emit.h"
 #include "inject/lookup.h"
+#include "inject/sanitizers.h"
 
 #include <string.h>
 
@@ -37,7 +38,7 @@ POOL(DEFINE_WRAPPER)
 #define WRAPPER(n) wrapper_##n,
 static DriverFunction *const wrappers[POOL_SIZE] = {POOL(WRAPPER)};
 
-bool hooks_is_ours(const void *function)
+BEFORE_SANITIZERS bool hooks_is_ours(const void *function)
 {
     /* Both are defined by the linker. */
     extern const char first_byte[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
@@ -83,12 +84,22 @@ static int forward_linked(Hook *_Atomic *known, const char *symbol, const void *
     return calls_forward(*known, arguments);
 }
 
-#define EXPORT(symbol)                                                                  \
-    EXPORTED int symbol(PARAMETERS)                                                     \
-    {                                                                                   \
-        static Hook *_Atomic known;                                                     \
-        return forward_linked(&known, #symbol, __builtin_return_address(0), ARGUMENTS); \
-    }
+#if defined(__x86_64__)
+#define JUMP_TO "endbr64\njmp "
+#else
+#define JUMP_TO "b "
+#endif
+
+/* The export is a jump without a size. A program that copies a library's variable of the same name
+ * would otherwise be given our code as its value, and a warning from the loader. */
+#define EXPORT(symbol)                                                                       \
+    __attribute__((used)) int linked_##symbol(PARAMETERS)                                    \
+    {                                                                                        \
+        static Hook *_Atomic known;                                                          \
+        return forward_linked(&known, #symbol, __builtin_return_address(0), ARGUMENTS);      \
+    }                                                                                        \
+    __asm__(".pushsection .text\n.globl " #symbol "\n.type " #symbol ", %function\n" #symbol \
+            ":\n" JUMP_TO "linked_" #symbol "\n.popsection");
 /* Forms that the driver lacks are never linked to, and dlsym does not find them. */
 #define EXPORT_FORMS(name, ...) \
     EXPORT(name)                \

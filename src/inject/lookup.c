@@ -3,16 +3,13 @@
 #include "inject/lookup.h"
 
 #include "inject/calls.h"
+#include "inject/objects.h"
+#include "inject/sanitizers.h"
 #include "wire/library.h"
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <string.h>
-
-/* A sanitizer's runtime looks up the C library's functions before any check, or any of those
- * functions, can run. */
-#define BEFORE_SANITIZERS __attribute__((no_sanitize("address", "thread", "undefined")))
 
 BEFORE_SANITIZERS static SymbolLookup *next_dlsym(void)
 {
@@ -30,17 +27,10 @@ void *lookup_unwrapped(void *library, const char *symbol)
     return next_dlsym()(library, symbol);
 }
 
-static struct link_map *library_at(const void *address)
-{
-    struct link_map *library = NULL;
-    dladdr1(address, &(Dl_info){0}, (void **)&library, RTLD_DL_LINKMAP);
-    return library;
-}
-
 /* True of the program, and of libraries that were preloaded before this one. */
 static bool precedes_us(const struct link_map *library)
 {
-    const struct link_map *earlier = library_at((void *)precedes_us)->l_prev;
+    const struct link_map *earlier = object_at((void *)precedes_us)->l_prev;
     while (earlier && earlier != library)
         earlier = earlier->l_prev;
     return earlier != NULL;
@@ -56,27 +46,35 @@ static void *find_in_loaded(const char *path, const char *symbol)
     return hooks_is_ours(found) ? NULL : found;
 }
 
+static bool has_local_scope(const struct link_map *library)
+{
+    return library && !precedes_us(library);
+}
+
+void *lookup_behind_us(const char *symbol, const struct link_map *library)
+{
+    void *found = lookup_unwrapped(RTLD_NEXT, symbol);
+    return found || !has_local_scope(library) ? found : find_in_loaded(library->l_name, symbol);
+}
+
 /* What `symbol` would mean to the code in `caller` if this library did not export it. A plug-in
  * also sees the libraries that were loaded with it. The loader does not say which those are, so a
  * driver that is loaded counts as one. */
 static void *find_hidden(const char *symbol, const struct link_map *caller)
 {
-    void *found = lookup_unwrapped(RTLD_NEXT, symbol);
-    if (found || !caller || precedes_us(caller))
-        return found;
-    found = find_in_loaded(caller->l_name, symbol);
-    return found ? found : find_in_loaded(DRIVER_LIBRARY, symbol);
+    void *found = lookup_behind_us(symbol, caller);
+    return found || !has_local_scope(caller) ? found : find_in_loaded(DRIVER_LIBRARY, symbol);
 }
 
 void *lookup_linked(const char *symbol, const void *caller)
 {
-    void *found = find_hidden(symbol, library_at(caller));
+    void *found = find_hidden(symbol, object_at(caller));
     /* After a tail call, `caller` is not the code that was linked. */
     char path[PATH_MAX];
     if (!found && library_find_loaded(strstr(symbol, "cupti") ? "libcupti.so" : "libcuda.so", path,
                                       sizeof path))
         found = find_in_loaded(path, symbol);
-    const struct link_map *home = library_at(found);
+    const struct link_map *home = object_at(found);
     if (home)
         dlopen(home->l_name, RTLD_LAZY | RTLD_NOLOAD);
     return found;
@@ -84,31 +82,38 @@ void *lookup_linked(const char *symbol, const void *caller)
 
 static void *wrapping_dlsym(void *library, const char *symbol)
 {
-    void *found = lookup_unwrapped(library, symbol);
+    /* Asked from here, RTLD_DEFAULT would put this library before the program. */
+    void *found =
+        lookup_unwrapped(library == RTLD_DEFAULT ? dlopen(NULL, RTLD_LAZY) : library, symbol);
     if (found ? hooks_is_ours(found) : library == RTLD_DEFAULT) {
         const void *caller = library == RTLD_DEFAULT ? __builtin_return_address(0) : NULL;
-        found = find_hidden(symbol, library_at(caller));
+        found = find_hidden(symbol, object_at(caller));
         /* The last lookup decides what dlerror() says. */
         if (found)
             dlerror();
         else
             lookup_unwrapped(RTLD_NEXT, symbol);
     }
-    return calls_are_ours() ? found : hooks_wrap(symbol, found, false);
+    return calls_are_ours() || object_has_variable_at(found) ? found
+                                                             : hooks_wrap(symbol, found, false);
 }
 
 /* Whether this library's export is what RTLD_NEXT would give the code at `caller`. */
 static bool is_next_for(const void *caller, const char *symbol)
 {
-    return precedes_us(library_at(caller)) && hooks_is_ours(lookup_unwrapped(RTLD_DEFAULT, symbol));
+    return precedes_us(object_at(caller)) && hooks_is_ours(lookup_unwrapped(RTLD_DEFAULT, symbol));
+}
+
+BEFORE_SANITIZERS bool lookup_looks_like_cuda(const char *symbol)
+{
+    return symbol && symbol[0] == 'c' && symbol[1] == 'u' &&
+           (symbol[2] == 'p' || (symbol[2] >= 'A' && symbol[2] <= 'Z'));
 }
 
 BEFORE_SANITIZERS __attribute__((used)) SymbolLookup *
 lookup_choose(void *library, const char *symbol, const void *caller)
 {
-    bool looks_like_cuda = symbol && symbol[0] == 'c' && symbol[1] == 'u' &&
-                           (symbol[2] == 'p' || (symbol[2] >= 'A' && symbol[2] <= 'Z'));
-    return looks_like_cuda && api_find(symbol) &&
+    return lookup_looks_like_cuda(symbol) && api_find(symbol) &&
                    (library != RTLD_NEXT || is_next_for(caller, symbol))
                ? wrapping_dlsym
                : next_dlsym();
