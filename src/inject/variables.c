@@ -34,8 +34,8 @@ static const struct link_map *rebind(const struct link_map *object, const char *
     return home;
 }
 
-BEFORE_SANITIZERS static bool may_be_misbound(const ObjectTables *tables, const Elf64_Sym *symbol,
-                                              const Slot *slot, const Elf64_Rela *relocation)
+BEFORE_SANITIZERS static bool may_be_misbound(const Elf64_Sym *symbol, const Slot *slot,
+                                              const Elf64_Rela *relocation)
 {
     switch (ELF64_R_TYPE(relocation->r_info)) {
     case RELOCATION(GLOB_DAT):
@@ -43,8 +43,7 @@ BEFORE_SANITIZERS static bool may_be_misbound(const ObjectTables *tables, const 
         return hooks_is_ours((const void *)(*slot - relocation->r_addend)) &&
                ELF64_ST_TYPE(symbol->st_info) != STT_FUNC;
     case RELOCATION(COPY): /* our exports have no size, so it was left without its first value */
-        return lookup_looks_like_cuda(tables->names + symbol->st_name) &&
-               symbol->st_size == sizeof *slot && !*slot;
+        return symbol->st_size == sizeof *slot && !*slot;
     default:
         return false;
     }
@@ -59,7 +58,8 @@ BEFORE_SANITIZERS static const struct link_map *repair(const struct link_map *ob
         const Elf64_Rela *relocation = &tables.relocations[i];
         const Elf64_Sym *symbol = &tables.symbols[ELF64_R_SYM(relocation->r_info)];
         Slot *slot = (Slot *)(object->l_addr + relocation->r_offset);
-        if (!may_be_misbound(&tables, symbol, slot, relocation))
+        if (!may_be_misbound(symbol, slot, relocation) ||
+            !lookup_looks_like_cuda(tables.names + symbol->st_name))
             continue;
         const struct link_map *home =
             rebind(object, tables.names + symbol->st_name, slot, relocation);
