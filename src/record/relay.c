@@ -21,6 +21,7 @@ void relay_open(Relay *relay)
         sigaddset(&relay->relayed, number);
     sigprocmask(SIG_BLOCK, &relay->relayed, &relay->original_mask);
     witness_start(&relay->witness);
+    terminal_open(&relay->terminal);
 }
 
 static sigset_t only(int number)
@@ -66,15 +67,17 @@ static void pass_on(Relay *relay, pid_t program, const siginfo_t *info)
         killpg(program, number);
 }
 
-/* Only if asked to: nobody would continue gpuwhy after stopping the program by its own pid. */
+/* Only if asked to, or if the keys go straight to the program: nobody would continue gpuwhy after
+ * stopping the program by its own pid. */
 static void follow_into_suspension(Relay *relay, pid_t program)
 {
     siginfo_t stopped = {0};
-    if (!relay->asked_to_suspend ||
+    if ((!relay->asked_to_suspend && !relay->terminal.borrower) ||
         waitid(P_PID, program, &stopped, WSTOPPED | WNOHANG | WNOWAIT) != 0 || !stopped.si_pid)
         return;
     sigset_t suspension = only(SIGTSTP);
     relay->asked_to_suspend = FALSE;
+    terminal_take_back(&relay->terminal);
     raise(SIGTSTP);
     sigprocmask(SIG_UNBLOCK, &suspension, NULL);
     sigprocmask(SIG_BLOCK, &suspension, NULL);
@@ -84,7 +87,12 @@ void relay_signals(Relay *relay, pid_t program, int64_t duration)
 {
     struct timespec timeout = clock_timespec(duration);
     siginfo_t info;
-    if (sigtimedwait(&relay->relayed, &info, &timeout) > 0)
+    int number = sigtimedwait(&relay->relayed, &info, &timeout);
+    /* It may have been stopped for using the terminal too soon. After `fg`, the shell's SIGCONT
+     * sees to that, and can be queued behind a SIGCHLD. */
+    if (number != SIGCHLD && terminal_lend(&relay->terminal, program) && number != SIGCONT)
+        killpg(program, SIGCONT);
+    if (number > 0)
         pass_on(relay, program, &info);
     else
         follow_into_suspension(relay, program);
@@ -92,6 +100,7 @@ void relay_signals(Relay *relay, pid_t program, int64_t duration)
 
 void relay_close(Relay *relay)
 {
+    terminal_close(&relay->terminal);
     witness_stop(&relay->witness);
     /* Those still pending were meant for the program. */
     while (sigtimedwait(&relay->relayed, NULL, &(struct timespec){0}) > 0)

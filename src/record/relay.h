@@ -2,6 +2,7 @@
  * once, and gpuwhy is suspended only when the program is. */
 #pragma once
 
+#include "record/terminal.h"
 #include "record/witness.h"
 
 #include <signal.h>
@@ -10,6 +11,7 @@
 typedef struct {
     sigset_t relayed, original_mask;
     Witness witness;
+    Terminal terminal;
     gboolean asked_to_suspend;
 } Relay;
 

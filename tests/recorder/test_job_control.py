@@ -60,11 +60,11 @@ class Terminal(RecorderTest):
         before, _, self.unread = self.unread.partition(text)
         return before
 
-    def run_until_paused(self, command, depth="kernels"):
+    def run_until_paused(self, command, depth="kernels", rest=""):
         """Returns the program's pid. It is killed with the test."""
         line = self.scratch / "line"
         line.write_text("exec " + shlex.join(map(str, self.command(command, depth))))
-        self.type(f"sh {line}\n")
+        self.type(f"sh {line}{rest}\n")
         self.expect("paused ")
         pid = int(self.expect("\r\n"))
         self.addCleanup(self.end_group, os.getpgid(pid))
@@ -137,6 +137,44 @@ class Terminal(RecorderTest):
         self.resume_in_foreground(pid)
         self.type(INTERRUPT)
         self.assert_ends_with(8)
+
+    def test_command_under_timeout_reads_the_terminal(self):
+        command = ["timeout", PATIENCE_SECONDS * 2, *script("init pause pause pause end")]
+        for depth in DEPTHS:
+            with self.subTest(depth):
+                pid = self.run_until_paused(command, depth)
+                self.type("\n")
+                self.expect("paused ")
+                self.suspend(pid)
+                self.resume_in_foreground(pid)
+                self.type("\n")
+                self.expect("paused ")
+                self.type("\n")
+                self.assert_ends_with(7)
+
+    def test_command_under_timeout_gets_the_terminal_only_in_the_foreground(self):
+        command = ["timeout", PATIENCE_SECONDS * 2, *script("init pause end")]
+        pid = self.run_until_paused(command, rest=" &")
+        eventually(lambda: state(pid) == "T")
+        self.recorded(lambda recording: recording.values("sm-mhz"))
+        self.assertEqual((state(pid), os.tcgetpgrp(self.terminal)), ("T", os.getsid(pid)))
+        self.resume_in_foreground(pid)
+        self.type("\n")
+        self.assert_ends_with(7)
+
+    def test_gpuwhy_has_the_terminal_back_for_its_report(self):
+        self.type("stty tostop\n")
+        self.run_until_paused(["timeout", PATIENCE_SECONDS * 2, *script("init pause end")])
+        self.type("\n")
+        self.assert_ends_with(7)
+
+    def test_rest_of_a_pipeline_keeps_the_terminal(self):
+        command = ["timeout", PATIENCE_SECONDS, "sh", "-c", "echo paused $$; exec sleep inf"]
+        pid = self.run_until_paused(command, rest=" | cat")
+        self.recorded(lambda recording: recording.values("sm-mhz"))
+        self.assertNotEqual(os.tcgetpgrp(self.terminal), os.getpgid(pid))
+        self.type(INTERRUPT)
+        self.expect("Recorded")
 
 
 class Senders(RecorderTest):
