@@ -11,27 +11,29 @@
 /* Deprecated in CUDA 13, but the only forms that older drivers have. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-#define NVML_FUNCTIONS(X)                        \
-    X(nvmlInit)                                  \
-    X(nvmlShutdown)                              \
-    X(nvmlErrorString)                           \
-    X(nvmlSystemGetDriverVersion)                \
-    X(nvmlDeviceGetCount)                        \
-    X(nvmlDeviceGetHandleByIndex)                \
-    X(nvmlDeviceGetUUID)                         \
-    X(nvmlDeviceGetName)                         \
-    X(nvmlDeviceGetPciInfo)                      \
-    X(nvmlDeviceGetMaxClockInfo)                 \
-    X(nvmlDeviceGetEnforcedPowerLimit)           \
-    X(nvmlDeviceGetPowerManagementDefaultLimit)  \
-    X(nvmlDeviceGetClockInfo)                    \
-    X(nvmlDeviceGetCurrentClocksThrottleReasons) \
-    X(nvmlDeviceGetFieldValues)                  \
-    X(nvmlDeviceGetPowerUsage)                   \
-    X(nvmlDeviceGetTemperature)                  \
-    X(nvmlDeviceGetPerformanceState)             \
-    X(nvmlDeviceGetUtilizationRates)             \
-    X(nvmlDeviceGetComputeRunningProcesses)      \
+#define NVML_FUNCTIONS(X)                           \
+    X(nvmlInit)                                     \
+    X(nvmlShutdown)                                 \
+    X(nvmlErrorString)                              \
+    X(nvmlSystemGetDriverVersion)                   \
+    X(nvmlDeviceGetCount)                           \
+    X(nvmlDeviceGetHandleByIndex)                   \
+    X(nvmlDeviceGetHandleByUUID)                    \
+    X(nvmlDeviceGetDeviceHandleFromMigDeviceHandle) \
+    X(nvmlDeviceGetUUID)                            \
+    X(nvmlDeviceGetName)                            \
+    X(nvmlDeviceGetPciInfo)                         \
+    X(nvmlDeviceGetMaxClockInfo)                    \
+    X(nvmlDeviceGetEnforcedPowerLimit)              \
+    X(nvmlDeviceGetPowerManagementDefaultLimit)     \
+    X(nvmlDeviceGetClockInfo)                       \
+    X(nvmlDeviceGetCurrentClocksThrottleReasons)    \
+    X(nvmlDeviceGetFieldValues)                     \
+    X(nvmlDeviceGetPowerUsage)                      \
+    X(nvmlDeviceGetTemperature)                     \
+    X(nvmlDeviceGetPerformanceState)                \
+    X(nvmlDeviceGetUtilizationRates)                \
+    X(nvmlDeviceGetComputeRunningProcesses)         \
     X(nvmlDeviceGetGraphicsRunningProcesses)
 
 static struct {
@@ -61,22 +63,43 @@ void gpu_read_power_limit(Gpu *gpu)
     gpu->power_limit = READ(unsigned, nvmlDeviceGetEnforcedPowerLimit, gpu->handle);
 }
 
+static nvmlDevice_t own_part(const Gpu *gpu)
+{
+    return gpu->instance ? gpu->instance : gpu->handle;
+}
+
+static gboolean read_facts(Gpu *gpu)
+{
+    if (!SUCCEEDS(nvmlDeviceGetUUID, own_part(gpu), gpu->uuid, sizeof gpu->uuid))
+        return FALSE;
+    if (!SUCCEEDS(nvmlDeviceGetName, own_part(gpu), gpu->name, sizeof gpu->name))
+        *gpu->name = '\0';
+    if (!SUCCEEDS(nvmlSystemGetDriverVersion, gpu->driver, sizeof gpu->driver))
+        *gpu->driver = '\0';
+    gpu->max_sm_mhz = READ(unsigned, nvmlDeviceGetMaxClockInfo, gpu->handle, NVML_CLOCK_SM);
+    gpu->max_memory_mhz = READ(unsigned, nvmlDeviceGetMaxClockInfo, gpu->handle, NVML_CLOCK_MEM);
+    gpu->default_power_limit =
+        READ(unsigned, nvmlDeviceGetPowerManagementDefaultLimit, gpu->handle);
+    gpu->numa_node = read_numa_node(gpu->handle);
+    gpu_read_power_limit(gpu);
+    return TRUE;
+}
+
 static void add_gpu(GArray *gpus, unsigned index)
 {
     Gpu gpu = {.index = index};
-    if (!SUCCEEDS(nvmlDeviceGetHandleByIndex, index, &gpu.handle) ||
-        !SUCCEEDS(nvmlDeviceGetUUID, gpu.handle, gpu.uuid, sizeof gpu.uuid))
-        return;
-    if (!SUCCEEDS(nvmlDeviceGetName, gpu.handle, gpu.name, sizeof gpu.name))
-        *gpu.name = '\0';
-    if (!SUCCEEDS(nvmlSystemGetDriverVersion, gpu.driver, sizeof gpu.driver))
-        *gpu.driver = '\0';
-    gpu.max_sm_mhz = READ(unsigned, nvmlDeviceGetMaxClockInfo, gpu.handle, NVML_CLOCK_SM);
-    gpu.max_memory_mhz = READ(unsigned, nvmlDeviceGetMaxClockInfo, gpu.handle, NVML_CLOCK_MEM);
-    gpu.default_power_limit = READ(unsigned, nvmlDeviceGetPowerManagementDefaultLimit, gpu.handle);
-    gpu.numa_node = read_numa_node(gpu.handle);
-    gpu_read_power_limit(&gpu);
-    g_array_append_val(gpus, gpu);
+    if (SUCCEEDS(nvmlDeviceGetHandleByIndex, index, &gpu.handle) && read_facts(&gpu))
+        g_array_append_val(gpus, gpu);
+}
+
+gboolean gpu_open_instance(const char *uuid, Gpu *gpu)
+{
+    /* CUDA gives bare bytes, which uuid_format() takes for a GPU's. */
+    g_autofree char *name = g_strconcat("MIG", strchr(uuid, '-'), NULL);
+    *gpu = (Gpu){0};
+    return SUCCEEDS(nvmlDeviceGetHandleByUUID, name, &gpu->instance) &&
+           SUCCEEDS(nvmlDeviceGetDeviceHandleFromMigDeviceHandle, gpu->instance, &gpu->handle) &&
+           read_facts(gpu);
 }
 
 static gboolean start_nvml(GError **error)
@@ -164,9 +187,9 @@ void gpu_list_processes(const Gpu *gpu, GpuProcesses *listed)
     nvmlProcessInfo_t processes[2 * GPU_MAX_PROCESSES];
     unsigned computing = GPU_MAX_PROCESSES, drawing = GPU_MAX_PROCESSES;
     *listed = (GpuProcesses){.count = MISSING};
-    if (!SUCCEEDS(nvmlDeviceGetComputeRunningProcesses, gpu->handle, &computing, processes))
+    if (!SUCCEEDS(nvmlDeviceGetComputeRunningProcesses, own_part(gpu), &computing, processes))
         return;
-    if (!SUCCEEDS(nvmlDeviceGetGraphicsRunningProcesses, gpu->handle, &drawing,
+    if (!SUCCEEDS(nvmlDeviceGetGraphicsRunningProcesses, own_part(gpu), &drawing,
                   processes + computing))
         drawing = 0;
     listed->count = 0;

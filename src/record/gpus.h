@@ -11,7 +11,8 @@
 /* A number that NVML does not give is MISSING, and a text empty. */
 typedef struct {
     struct nvmlDevice_st *handle;
-    unsigned index; /* as in nvidia-smi */
+    struct nvmlDevice_st *instance; /* the MIG instance that this stands for, or NULL */
+    unsigned index;                 /* as in nvidia-smi */
     char uuid[96], name[96], driver[80];
     int64_t max_sm_mhz, max_memory_mhz, power_limit, default_power_limit, numa_node;
 } Gpu;
@@ -25,6 +26,10 @@ typedef struct {
 /* Gpu; NULL if there is none. */
 GArray *gpus_open(GError **error);
 void gpus_close(GArray *gpus);
+
+/* The MIG instance that CUDA knows by `uuid`, with the readings of its GPU and its own processes.
+ */
+gboolean gpu_open_instance(const char *uuid, Gpu *gpu);
 
 /* Sets the facts of `device`, and the driver's version. */
 void gpu_describe(const Gpu *gpu, Trace *trace, Id device);

@@ -3,7 +3,9 @@
 #include "settings.h"
 
 #include <nvml.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,6 +20,13 @@ struct nvmlDevice_st {
 enum { SECONDS, SM_MHZ, REASONS, PERCENT, OTHERS, LOST, MEMORY_MHZ, PHASE_FIELDS };
 
 static double phases[MAX_PHASES][PHASE_FIELDS], started, script_seconds;
+
+static struct nvmlDevice_st instances[MAX_GPUS];
+
+static bool is_instance(nvmlDevice_t device)
+{
+    return device == &instances[device->ordinal];
+}
 
 static double now(void)
 {
@@ -52,6 +61,8 @@ static long scripted(nvmlDevice_t device, int field, long otherwise)
 
 static nvmlReturn_t present(nvmlDevice_t device)
 {
+    if (is_instance(device))
+        return NVML_ERROR_INVALID_ARGUMENT;
     return scripted(device, LOST, 0) ? NVML_ERROR_GPU_IS_LOST : NVML_SUCCESS;
 }
 
@@ -98,8 +109,31 @@ nvmlReturn_t nvmlDeviceGetHandleByIndex(unsigned index, nvmlDevice_t *device)
 
 nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *uuid, unsigned size)
 {
-    snprintf(uuid, size, "GPU-f0f1f2f3-f4f5-f6f7-f8f9-fafbfcfdfe%02x", device->ordinal);
+    const char *start = is_instance(device)             ? "MIG-f0"
+                        : setting("DOUBLE_NVML_MIG", 0) ? "GPU-00"
+                                                        : "GPU-f0";
+    snprintf(uuid, size, "%sf1f2f3-f4f5-f6f7-f8f9-fafbfcfdfe%02x", start, device->ordinal);
     return NVML_SUCCESS;
+}
+
+/* Finds only instances. */
+nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device)
+{
+    for (int ordinal = 0; setting("DOUBLE_NVML_MIG", 0) && ordinal < gpu_count(); ordinal++) {
+        char own[NVML_DEVICE_UUID_V2_BUFFER_SIZE];
+        instances[ordinal].ordinal = ordinal;
+        *device = &instances[ordinal];
+        nvmlDeviceGetUUID(*device, own, sizeof own);
+        if (strcmp(own, uuid) == 0)
+            return NVML_SUCCESS;
+    }
+    return NVML_ERROR_NOT_FOUND;
+}
+
+nvmlReturn_t nvmlDeviceGetDeviceHandleFromMigDeviceHandle(nvmlDevice_t instance,
+                                                          nvmlDevice_t *device)
+{
+    return nvmlDeviceGetHandleByIndex(gpu_count() - 1 - instance->ordinal, device);
 }
 
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *name, unsigned size)
@@ -170,10 +204,12 @@ nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned *count,
                                                   nvmlProcessInfo_t *processes)
 {
-    *count = 2 + scripted(device, OTHERS, setting("DOUBLE_OTHER_PROCESSES", 0));
+    *count = 2;
+    if (!is_instance(device))
+        *count += scripted(device, OTHERS, setting("DOUBLE_OTHER_PROCESSES", 0));
     for (unsigned i = 0; i < *count; i++)
         processes[i] = (nvmlProcessInfo_t){.pid = i ? FIRST_STRANGER + i : (unsigned)getpid()};
     if (device->ordinal == 0)
         processes[1].pid = setting("DOUBLE_JOB_PID", processes[1].pid);
-    return optional(device);
+    return is_instance(device) ? NVML_SUCCESS : optional(device);
 }

@@ -3,10 +3,11 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#define LOADED(X)                                                                             \
-    X(cuInit)                                                                                 \
-    X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleGetFunction) \
-        X(cuLaunchKernel) X(cuStreamSynchronize)
+#define LOADED(X)               \
+    X(cuInit)                   \
+    X(cuDevicePrimaryCtxRetain) \
+    X(cuCtxSetCurrent)          \
+    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuLaunchKernel) X(cuStreamSynchronize)
 
 #define DEFINE(name) __typeof__(name) name;
 LOADED(DEFINE)

@@ -15,6 +15,7 @@
  *   DOUBLE_STALLS          1: slow kernels stall, and issue no more instructions
  *   DOUBLE_NVML_ERROR      what nvmlInit returns (0)
  *   DOUBLE_NVML_SPARSE     1: most fields are not supported, as under WSL
+ *   DOUBLE_NVML_MIG        1: each of CUDA's devices is a MIG instance, which others do not use
  *   DOUBLE_PSTATE          the performance state (2)
  *   DOUBLE_OTHER_PROCESSES how many others use each GPU (0)
  *   DOUBLE_JOB_PID         the program that NVML lists on the first GPU (one that is not here)

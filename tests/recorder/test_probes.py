@@ -50,6 +50,17 @@ class Gpus(RecorderTest):
         recording = self.record_until(has_both, "init device:1 steps:2", {"DOUBLE_GPUS": 2})
         self.assertEqual(recording.values("sm-mhz", recording.kernels[0].queue.device), {1501})
 
+    def test_mig_instance_has_the_readings_of_its_gpu_and_its_own_processes(self):
+        def values(recording, metric):
+            return recording.kernels and recording.values(metric, recording.kernels[0].queue.device)
+
+        env = {"DOUBLE_GPUS": 2, "DOUBLE_NVML_MIG": 1, "DOUBLE_OTHER_PROCESSES": 5}
+        recording = self.record_until(
+            lambda recording: values(recording, "gpu-processes"), "init device:1 steps:2", env
+        )
+        self.assertEqual(values(recording, "sm-mhz"), {1501})
+        self.assertEqual(values(recording, "gpu-processes"), {1})
+
 
 class UnknownValues(RecorderTest):
     def test_unknown_performance_state_is_no_reading(self):
