@@ -7,6 +7,7 @@
 /* A reason comes and goes within a reading, and NVML lags. */
 #define REASON_SEEN 0.1
 #define BUSY_PERCENT 80
+#define OTHER_SHAPE 1.05
 #define FEWEST_CODE_SAMPLES 3
 
 double evidence_kernel_slowdown(const Contrast *c)
@@ -126,8 +127,24 @@ double evidence_counter_ratio(const Contrast *c, CounterKind counter)
     return evidence_counter(c, c->slow, counter) / evidence_counter(c, c->fast, counter);
 }
 
+/* Also where a side mixes two shapes, and so no other rule can name the change. */
+static gboolean is_launched_otherwise(const Contrast *c)
+{
+    if (c->kernel == NO_ID || c->fast->steps == 0)
+        return FALSE;
+    const KernelUse *fast = &c->fast->kernels[c->kernel], *slow = &c->slow->kernels[c->kernel];
+    const double ratios[] = {slow->blocks / fast->blocks, slow->threads / fast->threads,
+                             slow->resources / fast->resources};
+    for (size_t i = 0; i < G_N_ELEMENTS(ratios); i++)
+        if (fabs(log(ratios[i] * fast->launches / slow->launches)) > log(OTHER_SHAPE))
+            return TRUE;
+    return FALSE;
+}
+
 double evidence_counted_slowdown(const Contrast *c)
 {
+    if (is_launched_otherwise(c))
+        return NAN;
     if (counted_alone(c))
         return TIMES(c, kernels[c->kernel].time);
     /* Without device times another kernel, shape or overlap would look the same. */

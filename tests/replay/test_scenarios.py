@@ -49,6 +49,7 @@ PAIRS = {
     "h100/pageable-copy+launch-shape": {"memory/pageable-copy", "kernel/launch-shape"},
     "h100/slow-call+occupancy": {"driver/slow-call", "kernel/occupancy"},
     "h100/straggler": {"host/compute", "sharing/straggler"},
+    "h200/slow-call+occupancy": {"driver/slow-call", "kernel/occupancy"},
     "h200/sleep+data-path": {"host/sleep", "kernel/data-path"},
     "h200/allocation+stalls": {"driver/allocation", "kernel/stalls"},
 }
