@@ -94,7 +94,7 @@ def programs():
 
 
 def main(folder):
-    files = [*CORPUS.glob("*/*"), *TESTS.glob("recordings/*/*")]
+    files = [*CORPUS.glob("*/*"), *TESTS.glob("recordings/**/*.gpuwhy")]
     real = (path.read_bytes() for path in files)
     loop = chrome(launches(16)).encode()
     for seed in {*map(piece, {*inputs_of_tests(), *real}), *programs(), loop}:
