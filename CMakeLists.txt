@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(gpuwhy VERSION 0.1.0 LANGUAGES C)
+project(gpuwhy VERSION 0.2.0 LANGUAGES C)
 
 option(GPUWHY_RECORDER "Build the recorder, which needs CUDA, CUPTI, NVTX and NVML headers" ON)
 option(GPUWHY_TESTS "Build the tests and the benchmarks' drivers" OFF)

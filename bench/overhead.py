@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures what recording costs a program, beside nsys and torch.profiler, against the targets.
 
-The arms are named after gpuwhy's depths; `kernels` is the default. Brackets hold 95% intervals. The
+The arms are named after gpuwhy's depths; `kernels` is the default, and `complete` is
+that with --complete. Brackets hold 95% intervals. The
 exit status is 1 if a target is missed or could not be measured.
 """
 
@@ -21,11 +22,11 @@ from overhead_turns import measure_counters, measure_workload
 
 # The last part takes whatever time the others leave.
 PLANS = {
-    "training": Plan(measure_workload, 55),
-    "decoding": Plan(measure_workload, 45),
-    "ends": Plan(measure_ends, 80),
-    **dict.fromkeys(KERNELS_A_TURN, Plan(measure_workload, 20)),
-    "counters": Plan(measure_counters, 20),
+    "training": Plan(measure_workload, 85),
+    "decoding": Plan(measure_workload, 60),
+    "ends": Plan(measure_ends, 65),
+    **dict.fromkeys(KERNELS_A_TURN, Plan(measure_workload, 19)),
+    "counters": Plan(measure_counters, 16),
     "memory": Plan(measure_memory, 40),
 }
 

@@ -89,8 +89,8 @@ class Part:
         counts = (kernels or KERNELS_A_TURN[workload], options.graph_nodes)
         return [str(built(options) / "overhead-launches"), workload, *map(str, counts)]
 
-    def gpuwhy(self, folder: Path, depth: str, counters: bool) -> list[str]:
-        flags = [] if counters or self.options.no_counters else ["--no-counters"]
+    def gpuwhy(self, folder: Path, depth: str, counters: bool, *flags: str) -> list[str]:
+        flags += () if counters or self.options.no_counters else ("--no-counters",)
         return harness.gpuwhy_run(self.options, folder, "--depth", depth, "--max-size=20G", *flags)
 
     def with_nsys_libraries(self, command: list[str]) -> list[str]:
@@ -106,6 +106,8 @@ class Part:
         for limit in report["limits"]:
             if any(sign in limit for sign in SIGNS_OF_LOSS):
                 raise harness.RunFailed(limit)
+            if "timed in windows" in limit:
+                self.result.note(limit.partition(". ")[0])
             if limit.startswith("Hardware counters were not read"):
                 self.result.note(limit.partition(";")[0])
         seen: int = report["totals"]["kernels"] or 0

@@ -123,9 +123,11 @@ static double seconds_now(void)
 /* Returns the seconds until the last of them had ended. */
 static double run(long kernels)
 {
+    /* Two streams can differ by 1% in how soon a kernel follows another, so one thread uses all. */
+    static int runs;
     double start = seconds_now();
     kernels_a_thread = kernels / workload->threads;
-    do_share(streams[0]);
+    do_share(streams[workload->threads > 1 ? 0 : runs++ / 2 % MAX_THREADS]);
     return seconds_now() - start;
 }
 
@@ -151,9 +153,10 @@ static void prepare(void)
     CUDA(cuModuleLoadData(&module, ptx));
     CUDA(cuModuleGetFunction(&kernel, module, workload->kernel));
     pthread_barrier_init(&barrier, NULL, workload->threads);
-    for (int i = 0; i < workload->threads; i++) {
+    for (int i = 0; i < MAX_THREADS; i++) {
         CUDA(cuStreamCreate(&streams[i], CU_STREAM_NON_BLOCKING));
-        if (i > 0 && pthread_create(&(pthread_t){0}, NULL, help, streams[i]) != 0)
+        if (i > 0 && i < workload->threads &&
+            pthread_create(&(pthread_t){0}, NULL, help, streams[i]) != 0)
             errx(1, "cannot start a thread");
     }
     if (workload->queue == replay)

@@ -30,7 +30,7 @@ static struct {
 #define CUPTI(call) check(cupti.call, #call)
 
 static bool attached;
-static _Atomic long kernel_records, graph_records;
+static _Atomic long kernel_records;
 
 static void check(CUptiResult result, const char *call)
 {
@@ -49,10 +49,8 @@ static void CUPTIAPI count_records(CUcontext context, uint32_t stream, uint8_t *
 {
     (void)context, (void)stream, (void)size;
     for (CUpti_Activity *record = NULL;
-         cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+         cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;)
         kernel_records += record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-        graph_records += record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE;
-    }
     free(buffer);
 }
 
@@ -79,6 +77,15 @@ static void flush(void)
         CUPTI(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
 }
 
+static void switch_kinds(__typeof__(cuptiActivityEnable) *change)
+{
+    static const CUpti_ActivityKind kinds[] = {
+        CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMCPY2};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        check(change(kinds[i]), "a switch");
+}
+
 double overhead_switch(int command)
 {
     int64_t start = clock_now();
@@ -90,16 +97,10 @@ double overhead_switch(int command)
         subscribe();
         __attribute__((fallthrough));
     case 'e':
-        CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
+        switch_kinds(cupti.cuptiActivityEnable);
         break;
     case 'd':
-        CUPTI(cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
-        break;
-    case 'g':
-        CUPTI(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_GRAPH_TRACE));
-        break;
-    case 'n':
-        CUPTI(cuptiActivityDisable(CUPTI_ACTIVITY_KIND_GRAPH_TRACE));
+        switch_kinds(cupti.cuptiActivityDisable);
         break;
     case 'f':
         flush();
@@ -107,9 +108,8 @@ double overhead_switch(int command)
         attached = false;
         break;
     case 'K':
-    case 'G':
         flush();
-        return (double)atomic_exchange(command == 'K' ? &kernel_records : &graph_records, 0);
+        return (double)atomic_exchange(&kernel_records, 0);
     case '-':
         break;
     default:

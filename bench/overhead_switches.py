@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures what CUPTI costs in each of its states, and how long each switch stalls the program.
 
-That decides whether kernels can be timed in windows. One process goes round the states, with
+That is the floor for timing in windows. One process goes round the states, with
 libgpuwhy-switch.so preloaded, and a bare one takes turns with it to cancel the host's drift.
 """
 
@@ -33,7 +33,6 @@ PHASES = {
     "before CUPTI": {"no CUPTI": "-"},
     "subscribed": {"never enabled": "-"},
     "switching": {"disabled": "d", "enabled": "e"},
-    "graphs": {"whole graphs": "g", "nodes": "n"},
     "detaching": {"finalized": "f", "attached again": "a"},
 }
 # What can be done for the first time only once, before the phase that it opens.
@@ -49,9 +48,9 @@ def enter(arm: Arm, command: str) -> dict[str, float]:
     """The driver may put off some of a switch's work, so two turns follow, and are compared."""
     call = arm.ask(command)[0]
     (_, first_turn), (unit, second_turn) = arm.ask("."), arm.ask(".")
-    kernels, graphs = arm.ask("K")[0] / 2, arm.ask("G")[0] / 2
+    kernels = arm.ask("K")[0] / 2
     stall = call + first_turn - second_turn
-    return {"unit": unit, "call": call, "stall": stall, "kernels": kernels, "graphs": graphs}
+    return {"unit": unit, "call": call, "stall": stall, "kernels": kernels}
 
 
 def go_round(part: Part, phase: str, bare: Arm, switched: Arm) -> None:
@@ -59,7 +58,6 @@ def go_round(part: Part, phase: str, bare: Arm, switched: Arm) -> None:
     units = {"bare": bare.take_turn()}
     switched.take_turn()
     switched.ask("K")
-    switched.ask("G")
     for state, command in PHASES[phase].items():
         figures = enter(switched, command)
         units[state] = figures.pop("unit")
@@ -69,10 +67,9 @@ def go_round(part: Part, phase: str, bare: Arm, switched: Arm) -> None:
 
 def measure(part: Part) -> None:
     program, result = part.program(part.name), part.result
-    phases = [phase for phase in PHASES if phase != "graphs" or part.name == "graph"]
     preload = 'LD_PRELOAD="$LD_PRELOAD $0" exec "$@"'
     library = str(built(part.options) / "libgpuwhy-switch.so")
-    seconds = SHARE_FOR_TURNS * (part.due - time.monotonic()) / len(phases)
+    seconds = SHARE_FOR_TURNS * (part.due - time.monotonic()) / len(PHASES)
     with ExitStack() as stack:
         bare, switched = (
             Arm(stack, part.folder / name, tool + program, part.patience)
@@ -80,7 +77,7 @@ def measure(part: Part) -> None:
         )
         bare.wait_until_ready()
         switched.wait_until_ready()
-        for phase in phases:
+        for phase in PHASES:
             if phase in OPENINGS:
                 command, what = OPENINGS[phase]
                 result.note(f"{what} stalled it {1000 * enter(switched, command)['stall']:.1f} ms")
@@ -102,7 +99,7 @@ def report(result: Result) -> None:
             print(
                 f"  {state:15}{percent(share):29}{microseconds(time_added):33}"
                 f"{1000 * mean['call']:7.3f}  {shown(stall, '+.2f', 1000):24}"
-                f"{mean['kernels']:.0f}, {mean['graphs']:.0f}"
+                f"{mean['kernels']:.0f}"
             )
     print_remarks(result)
 
@@ -113,7 +110,7 @@ PLANS = {name: Plan(measure, 35 if name in TORCH_WORKLOADS else 10) for name in 
 def main(options: argparse.Namespace, root: Path) -> bool:
     print(
         f"  {'state':15}{'added to bare':29}{'a kernel, or a PyTorch step':33}{'call ms':9}"
-        f"{'whole stall, ms':24}kernel and graph records a turn"
+        f"{'whole stall, ms':24}kernel records a turn"
     )
     worked = True
     for _, result in overhead_parts.results(options, root, PLANS):

@@ -22,18 +22,28 @@ PROFILER_IS_FULL = b"Exceeded max GPU buffer"
 # The rest of a part's time is for starting and ending its arms.
 SHARE_FOR_TURNS = 0.55
 TURNS_BESIDE_COUNTERS = 10
+# The default depth times the first 50,000 operations whatever their rate, at the cost that the
+# `complete` arm shows. These turns, which are not measured, take it past them.
+OPENING_TURNS = 32
+GPUWHY_ARMS = (*harness.DEPTHS, "complete")
 
 
 def commands(part: Part, root: Path) -> dict[str, list[str]]:
     program = part.program(part.name)
     arms = dict.fromkeys(BASELINES, program)
     for depth in harness.DEPTHS:
-        # Only one process can hold the hardware counters: the default depth gets them.
-        arms[depth] = part.gpuwhy(root / depth, depth, counters=depth == "kernels") + program
+        # A paused gpuwhy would read every arm's counter samples in its own turn.
+        arms[depth] = part.gpuwhy(root / depth, depth, counters=False) + program
+    arms["complete"] = part.gpuwhy(root / "complete", "kernels", False, "--complete") + program
     arms["nsys"] = part.nsys(root / "nsys") + program
     if part.name in TORCH_WORKLOADS:
         arms["torch.profiler"] = [*program, "--profiled"]
     return arms
+
+
+def warm_up(arm: Arm) -> None:
+    for _ in range(OPENING_TURNS if arm.folder.name == "kernels" else 1):
+        arm.take_turn()
 
 
 class Sitting:
@@ -43,7 +53,7 @@ class Sitting:
         self.part = part
         # gpuwhy polls even while its program idles. Paused between turns, it slows no other arm.
         self.arms = {
-            name: Arm(stack, root / name, command, part.patience, name in harness.DEPTHS)
+            name: Arm(stack, root / name, command, part.patience, name in GPUWHY_ARMS)
             for name, command in commands(part, root).items()
         }
 
@@ -60,7 +70,7 @@ class Sitting:
     def take_turns(self, seconds: float) -> None:
         result = self.part.result
         self.each(Arm.wait_until_ready)
-        self.each(Arm.take_turn)
+        self.each(warm_up)
         until = time.monotonic() + seconds
         for _ in range(ROUNDS_A_SITTING):
             if "bare" in self.arms and self.part.wants_round(len(result.rounds("unit")), until):
@@ -68,7 +78,7 @@ class Sitting:
 
     def finish(self, arm: Arm) -> None:
         name, part = arm.folder.name, self.part
-        if name not in harness.DEPTHS:
+        if name not in GPUWHY_ARMS:
             # Its timings stand, whatever becomes of its trace.
             if harness.wait(arm.process, part.patience() / 3) is None:
                 part.result.note(f"{name} was slow to end, and was killed")
@@ -76,7 +86,7 @@ class Sitting:
                 raise harness.RunFailed("it stopped recording, as its buffers were full")
             return
         arm.finish()
-        if name == "outside" or (name == "calls" and part.name == "graph"):
+        if name == "outside":
             part.check_recording(arm.folder, 0)
             return
         is_torch = part.name in TORCH_WORKLOADS
@@ -100,8 +110,8 @@ def measure_workload(part: Part) -> None:
 
 
 def measure_counters(part: Part) -> None:
-    """Counters run for the whole GPU, so in the other parts the bare arms pay for them too. Here a
-    bare program takes its turns beside an idle gpuwhy that holds them, or one that does not."""
+    """Counters run for the whole GPU, so any arm beside one that holds them pays too. Here a bare
+    program takes its turns beside an idle gpuwhy that holds them, or one that does not."""
     program, result = part.program("10us"), part.result
 
     def beside_gpuwhy(timed: Arm, folder: Path, counters: bool) -> float:

@@ -27,6 +27,12 @@ def parse() -> argparse.Namespace:
     add("--seed", type=int, default=secrets.randbelow(1_000_000), help="repeats a run's arguments")
     add("--budget", type=float, default=math.inf, metavar="SECONDS", help="start nothing later")
     add("--depth", choices=harness.DEPTHS, help="passed to gpuwhy run")
+    add("--complete", action="store_true", help="passed to gpuwhy run")
+    add(
+        "--dense",
+        action="store_true",
+        help="C++ scenarios with so many launches that timing pauses",
+    )
     add("--record-only", action="store_true", help="do not score; needs --keep")
     add("--rescore", type=Path, metavar="DIR", help="explain kept recordings again; needs no GPU")
     add("--verbose", action="store_true", help="print every run's own step times")

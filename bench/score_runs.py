@@ -46,7 +46,9 @@ def plan(options: argparse.Namespace) -> list[Scenario]:
     chosen = [
         scenario
         for scenario in SCENARIOS
-        if is_selected(options, scenario.name) and (options.opt_in or not scenario.opt_in)
+        if is_selected(options, scenario.name)
+        and (options.opt_in or not scenario.opt_in)
+        and not (options.dense and scenario.is_python)
     ]
     return [
         scenario
@@ -70,8 +72,8 @@ def record(
     healthy: bool,
 ) -> Run:
     folder.mkdir()
-    depth = ["--depth", options.depth] if options.depth else []
-    command = harness.gpuwhy_run(options, folder, *depth)
+    flags = ["--depth", options.depth] if options.depth else []
+    command = harness.gpuwhy_run(options, folder, *flags, *["--complete"] * options.complete)
     command += scenario.command(options.scenarios, arguments, healthy)
     start = time.monotonic()
     status = harness.run(
@@ -101,7 +103,8 @@ def record_all(options: argparse.Namespace, root: Path) -> Iterator[Run]:
                 return
             # Seeded by name and repeat, so that --only draws what the full run drew.
             repeat = scenarios[:number].count(scenario)
-            arguments = scenario.draw(random.Random(f"{options.seed} {scenario.name} {repeat}"))
+            generator = random.Random(f"{options.seed} {scenario.name} {repeat}")
+            arguments = scenario.draw(generator, options.dense)
             for healthy in ARMS[options.arms]:
                 folder = root / f"{scenario.name}.{repeat}{'.twin' if healthy else ''}"
                 run = record(options, folder, scenario, arguments, healthy)

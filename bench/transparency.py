@@ -106,9 +106,12 @@ class Bench:
         kernels = found["totals"]["kernels"] or 0
         if depth == "kernels" and case.kernels and not found["totals"]["kernel_ns"]:
             return "no kernel timed"
-        if depth == "kernels" and kernels < case.kernels:
+        if depth == "kernels" and (kernels < case.kernels or case.exact and kernels > case.kernels):
             return f"{kernels} of {case.kernels} kernels"
-        if depth != "outside" and not re.search(case.admits, " ".join(found["limits"])):
+        admissions = [case.admits] * (depth != "outside") + [case.admits_at_depth] * (
+            depth == "kernels"
+        )
+        if not all(re.search(each, " ".join(found["limits"])) for each in admissions):
             return "loss not stated"
         return ""
 

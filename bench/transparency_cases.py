@@ -66,6 +66,8 @@ class Case:
     module: str | None = None  # of Python, that it needs
     alone: bool = False  # on the GPU, and therefore with hardware counters
     admits: str = ""  # a pattern for the report's limits, where calls are recorded
+    admits_at_depth: str = ""  # and another, at the deepest depth
+    exact: bool = False  # whether there must be no more kernels either
 
 
 def all_cases(options: argparse.Namespace) -> list[Case]:
@@ -81,7 +83,13 @@ def all_cases(options: argparse.Namespace) -> list[Case]:
         Case("torch.compile", [*frameworks, "compile"], 20, module="torch"),
         Case("DataLoader, spawn", [*frameworks, "loader-spawn"], 50, module="torch"),
         Case("DataLoader, fork", [*frameworks, "loader-fork"], 50, module="torch"),
-        Case("torch.profiler", [*frameworks, "profiler"], module="torch"),
+        Case(
+            "torch.profiler",
+            [*frameworks, "profiler"],
+            0,
+            module="torch",
+            admits_at_depth="yielded",
+        ),
         Case("JAX", [*frameworks, "jax"], 20, module="jax"),
         Case("CuPy", [*frameworks, "cupy"], 60, module="cupy"),
         Case("gpuwhy killed", runtime("pause flood"), 0, meddle=kill_gpuwhy, admits=CUT),
@@ -108,6 +116,14 @@ def all_cases(options: argparse.Namespace) -> list[Case]:
         Case("LD_PRELOAD", runtime("", "by-linking"), 100, environment={"LD_PRELOAD": neighbour}),
         Case("injection", runtime("work"), 0, environment={"CUDA_INJECTION64_PATH": neighbour}),
         Case("cudaDeviceReset", runtime("work reset work"), 200, alone=True),
+        Case(
+            "timing in windows",
+            runtime("windows reset threads"),
+            436_800,
+            alone=True,
+            admits_at_depth="timed in windows",
+            exact=True,
+        ),
         Case("kernel fault", runtime("work fault"), 0, alone=True),
     ]
     for library in options.cupti:

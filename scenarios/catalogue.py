@@ -10,6 +10,10 @@ SKIPPED_STATUS = 77
 FINISHED_MARK = "finished "
 SCRIPTS = Path(__file__).resolve().parent / "python"
 
+# A dense run has so many launches that the onset lies where they are timed only in windows.
+DENSE_STEPS = (900, 1100)
+CHATTER = 200
+
 Range = tuple[float, float]
 
 
@@ -37,10 +41,10 @@ class Scenario:
     def is_python(self) -> bool:
         return self.program.endswith(".py")
 
-    def draw(self, generator: random.Random) -> list[str]:
+    def draw(self, generator: random.Random, dense: bool = False) -> list[str]:
         """Fresh arguments, which suit the scenario and its twin alike."""
-        steps = generator.randint(*self.steps)
-        arguments = ["--steps", str(steps)]
+        steps = generator.randint(*(DENSE_STEPS if dense else self.steps))
+        arguments = ["--steps", str(steps), *(["--chatter", str(CHATTER)] if dense else [])]
         for option, scale in (("--size", self.size), ("--strength", self.strength)):
             arguments += [option, f"{generator.uniform(*scale):.2f}"]
         for option, share in (("--onset", self.onset), ("--second-onset", self.second_onset)):

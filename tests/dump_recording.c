@@ -13,7 +13,7 @@ static const char *const names[TABLE_COUNT] = {
     [TABLE_QUEUES] = "queues process device context stream channel",
     [TABLE_WORKS] = ("works bytes kind name grid_x grid_y grid_z block_x block_y block_z registers "
                      "shared_bytes local_bytes source target in_graph"),
-    [TABLE_REQUESTS] = "requests amount kind api kernel blocks",
+    [TABLE_REQUESTS] = "requests amount kind api kernel flags",
     [TABLE_MODULES] = "modules process machine_code ptx debug",
     [TABLE_FUNCTIONS] = "functions name module",
     [TABLE_FACTS] = "facts scope owner key value",

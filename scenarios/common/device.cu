@@ -13,6 +13,10 @@ __global__ void work(int rounds)
         never_written = value;
 }
 
+__global__ void tick()
+{
+}
+
 int device_attribute(cudaDeviceAttr attribute)
 {
     int value;
@@ -41,6 +45,13 @@ int chain_rounds(double microseconds)
 void launch_work(double microseconds, cudaStream_t stream, int blocks, int threads)
 {
     work<<<blocks ? blocks : multiprocessors(), threads, 0, stream>>>(chain_rounds(microseconds));
+    CHECK_LAUNCH();
+}
+
+void launch_ticks(int count)
+{
+    for (int i = 0; i < count; i++)
+        tick<<<1, 1>>>();
     CHECK_LAUNCH();
 }
 

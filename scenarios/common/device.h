@@ -17,6 +17,9 @@ int chain_rounds(double microseconds);
 void launch_work(double microseconds, cudaStream_t stream = nullptr, int blocks = 0,
                  int threads = BLOCK);
 
+/* Kernels that do nothing. */
+void launch_ticks(int count);
+
 /* Zeroed, and kept until the program ends. */
 template <typename T> T *device_array(size_t count)
 {

@@ -1,5 +1,5 @@
+#include "common/device.h"
 #include "common/host.h"
-#include "common/scenario.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -22,7 +22,7 @@ std::vector<SetUp> &set_ups()
 {
     fprintf(stderr,
             "usage: %s [--size F] [--strength F] [--onset STEP] [--second-onset STEP]\n"
-            "       [--steps N] [--variant NAME] [--healthy]\n",
+            "       [--steps N] [--chatter N] [--variant NAME] [--healthy]\n",
             program);
     exit(EXIT_USAGE);
 }
@@ -57,6 +57,8 @@ std::vector<Options> parse(int argc, char **argv)
             second_onset = number(argv[i], argv[0]);
         else if (name == "--steps")
             options.steps = number(argv[i], argv[0]);
+        else if (name == "--chatter")
+            options.chatter = number(argv[i], argv[0]);
         else if (name == "--variant")
             options.variant = argv[i];
         else
@@ -125,6 +127,7 @@ int main(int argc, char **argv)
     std::vector<double> starts{wall_microseconds()};
     starts.reserve(options[0].steps + 1);
     for (int step = 0; step < options[0].steps; step++) {
+        launch_ticks(options[0].chatter);
         for (const Step &part : parts)
             part(step);
         if (wait_policy == Wait::AfterEachStep)

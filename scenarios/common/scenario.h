@@ -14,6 +14,7 @@ struct Options {
     double strength = 1; /* scales the planted cost */
     int onset = 120;
     int steps = 240;
+    int chatter = 0; /* tiny kernels that open each step, for a high rate of launches */
     bool healthy = false;
     std::string variant;
 

@@ -87,9 +87,32 @@ static void flood()
     printf("flooded %u\n", read_counter(counter));
 }
 
+/* Fast enough for timing to pause, with graphs that are made and replayed on both sides of it. */
+static void cross_windows()
+{
+    unsigned *counter = new_counter(), *scratch = new_counter();
+    cudaStream_t stream;
+    CHECK(cudaStreamCreate(&stream));
+    count(counter, 70000, stream);
+    for (int round = 0; round < 60; round++) {
+        cudaGraph_t graph;
+        cudaGraphExec_t executable;
+        CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+        count(counter, 10, stream);
+        CHECK(cudaMemsetAsync(scratch, 0, sizeof *scratch, stream));
+        CHECK(cudaStreamEndCapture(stream, &graph));
+        CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+        for (int i = 0; i < 100; i++) {
+            CHECK(cudaGraphLaunch(executable, stream));
+            count(counter, 50, stream);
+        }
+    }
+    printf("counted %u\n", read_counter(counter));
+}
+
 const Cases cuda_cases = {
     {"work", work},       {"fault", fault},
     {"reset", reset},     {"contexts", use_contexts},
     {"capture", capture}, {"threads", launch_from_threads},
-    {"flood", flood},
+    {"flood", flood},     {"windows", cross_windows},
 };

@@ -2,6 +2,9 @@
 
 #include "base/parallel.h"
 
+/* About half of the launches that a queue holds. */
+#define DEEP_QUEUE 500
+
 static Activity *activity_new(const Trace *trace, Id process)
 {
     Activity *activity = g_new0(Activity, 1);
@@ -176,6 +179,40 @@ static void digest_setups(const Trace *trace, Activity **by_process)
     }
 }
 
+gboolean requests_have_pauses(const GArray *requests)
+{
+    FOR_ROWS (Request, request, requests)
+        if (request->untimed)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean is_mostly_queued_deep(const Activity *activity)
+{
+    size_t deep = 0;
+    for (size_t op = 0; op < activity->ops->len; op++) {
+        Id call = activity_launch_of(activity, op);
+        deep += call != NO_ID && activity->calls->len - call > DEEP_QUEUE &&
+                activity_call(activity, call + DEEP_QUEUE).end < op_at(activity->ops, op).start;
+    }
+    return 2 * deep > activity->ops->len;
+}
+
+/* It borrows all but its empty operations. */
+static void add_view_by_calls(Activity *activity)
+{
+    size_t call = 0;
+    while (call < activity->calls->len && !activity_request(activity, call)->untimed)
+        call++;
+    if (!activity->timed || call == activity->calls->len)
+        return;
+    Activity *view = g_memdup2(activity, sizeof *activity);
+    view->timed = FALSE;
+    view->queue_is_full = is_mostly_queued_deep(activity);
+    view->ops = packed_new();
+    activity->by_calls = view;
+}
+
 GPtrArray *activities_new(const Trace *trace)
 {
     g_assert(trace->op_rows->len + trace->call_rows->len == 0); /* see trace_finish() */
@@ -193,8 +230,12 @@ GPtrArray *activities_new(const Trace *trace)
     digest_setups(trace, by_process);
     activities_share_readings(trace, (Activity **)activities->pdata, activities->len);
     activities_build_lanes(trace, activities);
-    for (size_t i = 0; i < activities->len; i++)
+    gboolean has_pauses = requests_have_pauses(trace->requests);
+    for (size_t i = 0; i < activities->len; i++) {
         activity_mark_lanes(activities->pdata[i]);
+        if (has_pauses)
+            add_view_by_calls(activities->pdata[i]);
+    }
     g_ptr_array_sort(activities, busier_first);
     return activities;
 }
@@ -224,6 +265,9 @@ void activity_free(Activity *activity)
     numbers_clear(&activity->next_run);
     g_free(activity->module_of);
     g_free(activity->lanes);
+    if (activity->by_calls)
+        packed_unref(activity->by_calls->ops);
+    g_free(activity->by_calls);
     g_free(activity);
 }
 

@@ -26,15 +26,18 @@ typedef struct {
 /* The facts that say how a process was set up. */
 #define SETUP_PREFIXES FACT_ENVIRONMENT, FACT_LIBRARY, FACT_PROFILER
 
-typedef struct {
+typedef struct Activity {
     const Trace *trace;
     Id process;
     Id device; /* the one it used most, or NO_ID */
     Packed *calls;
-    GArray *requests;        /* Request, of those calls */
-    Packed *ops;             /* empty unless the whole run has device times */
-    GArray *spans;           /* Span */
-    gboolean timed;          /* whether it has */
+    GArray *requests; /* Request, of those calls */
+    Packed *ops;      /* empty unless device times go on to the run's end */
+    GArray *spans;    /* Span */
+    gboolean timed;   /* whether they do */
+    /* If they do so only in windows: the same process, seen by its calls alone. Else NULL. */
+    struct Activity *by_calls;
+    gboolean queue_is_full;  /* only in that view: the windows show that launches wait for room */
     gboolean imported;       /* from another profiler's file, which may be a window on the run */
     gboolean calls_inferred; /* the file has none, so each op stands in for its own */
     int64_t timed_until;     /* when device times gave way to the program's profiler, or MISSING */
@@ -115,6 +118,9 @@ int64_t activity_device_number(const Activity *activity, const char *key);
 
 /* Where the kernel's code came from, or NULL. */
 const Module *activity_module(const Activity *activity, Id kernel);
+
+/* Whether any was made in a pause of device timing. */
+gboolean requests_have_pauses(const GArray *requests);
 
 /* Parts of activities_new(). */
 void activity_infer_calls(Activity *activity);

@@ -128,6 +128,16 @@ int64_t ledger_round(const double *accounts, double steps, int64_t *ledger)
     return rounded;
 }
 
+static void note_sample(const Contrast *contrast, Finding *finding)
+{
+    const Profile *slow = contrast->slow;
+    finding->untimed = slow->sampled_steps > 0 && !slow->activity->timed;
+    if (slow->sampled_steps > 0 && slow->sampled_steps < slow->steps)
+        g_ptr_array_add(finding->evidence,
+                        g_strdup_printf("seen in %zu %s steps of %zu", slow->sampled_steps,
+                                        finding->untimed ? "untimed" : "timed", slow->steps));
+}
+
 static GPtrArray *to_findings(const Contrast *contrast, const GArray *blames, GPtrArray *ruled_out,
                               GArray *kernels)
 {
@@ -143,6 +153,7 @@ static GPtrArray *to_findings(const Contrast *contrast, const GArray *blames, GP
         finding->lost_is_a_bound = blame->claim.is_a_bound;
         finding->slow_steps = contrast->slow->steps;
         finding->evidence = g_ptr_array_ref(blame->claim.evidence);
+        note_sample(contrast, finding);
         finding->ruled_out = g_ptr_array_ref(ruled_out);
         g_ptr_array_add(findings, finding);
         g_array_append_val(kernels, blame->claim.kernel);
@@ -179,7 +190,8 @@ static gboolean stands_alone(const Contrast *contrast, const Blame *blame, doubl
 GPtrArray *blame_contrast(Contrast *contrast, double min_effect, GArray *kernels)
 {
     open_ledger(contrast);
-    if (!(contrast->extra > 0))
+    const Activity *other = contrast->fast->activity;
+    if (!(contrast->extra > 0) || (other && other->timed != contrast->slow->activity->timed))
         return g_ptr_array_new();
     contrast->least = LEAST_CLAIM * contrast->extra;
     const Contrast untouched = *contrast;

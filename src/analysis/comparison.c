@@ -28,18 +28,38 @@ static void match_steps(Comparison *comparison, Run *runs)
     }
 }
 
+static gboolean is_timing_cost(double added, const Run *run)
+{
+    return G_APPROX_VALUE(added, run->times.timing_cost, 1e-3);
+}
+
+/* What timing costs is known only roughly, and may differ between phases. */
+static void allow_for_timing(Comparison *comparison, const Run *runs)
+{
+    int windowed = runs[NEW].steps->timing ? NEW : OLD;
+    if (!runs[windowed].steps->timing)
+        return;
+    double doubt = 1 + fabs(runs[windowed].times.timing_cost) / runs[windowed].times.step;
+    comparison->ratio.low /= doubt;
+    comparison->ratio.high *= doubt;
+    limits_add(comparison->report,
+               "Only the %s run was timed in windows, which widens the interval; record both with "
+               "--complete.",
+               side_name(windowed));
+}
+
 static void measure_steps(Comparison *comparison, Run *runs)
 {
     match_steps(comparison, runs);
     run_times_align((RunTimes[]){runs[OLD].times, runs[NEW].times}, BOTH, comparison->time);
     double *times[BOTH];
     for (int side = OLD; side < BOTH; side++) {
-        double jit = comparison->time[side] - runs[side].times.step;
+        double added = comparison->time[side] - runs[side].times.step;
         times[side] = run_step_times(&runs[side]);
         comparison->steps[side] = runs[side].times.steady_steps;
         for (size_t step = 0; step < comparison->steps[side]; step++)
-            times[side][step] += jit;
-        if (jit > 0)
+            times[side][step] += added;
+        if (added > 0 && runs[side].times.jit > 0 && !is_timing_cost(added, &runs[side]))
             limits_add(comparison->report,
                        "Only one run compiles PTX as it starts; those %s are spread over its "
                        "steps.",
@@ -47,6 +67,8 @@ static void measure_steps(Comparison *comparison, Run *runs)
     }
     comparison->ratio =
         ratio_of_series(times[OLD], comparison->steps[OLD], times[NEW], comparison->steps[NEW]);
+    if (runs[OLD].times.timed_throughout != runs[NEW].times.timed_throughout)
+        allow_for_timing(comparison, runs);
     g_free(times[OLD]);
     g_free(times[NEW]);
 }
@@ -67,7 +89,14 @@ static void profile_side(const Comparison *comparison, const Run *run, double ti
         profile_steady_steps(run->main, run->steps, profile);
     else
         profile_calls_until(run->main, run->main->calls->len, profile);
-    profile->accounts[by_step ? run->jit_account : ACCOUNT_UNEXPLAINED] += time - profile->wall;
+    double added = time - run->times.step;
+    if (by_step && !is_timing_cost(added, run)) {
+        profile->accounts[run->jit_account] += added;
+        profile->wall += added;
+    }
+    /* Also what a sample of the steps differs by from them all. */
+    if (!by_step || run->steps->timing)
+        profile->accounts[ACCOUNT_UNEXPLAINED] += time - profile->wall;
     profile->wall = time;
 }
 

@@ -72,8 +72,11 @@ static uint8_t *find_slower_steps(const Run *fast, const Run *slow, double more_
 
 static void profile_marked(const Run *run, const uint8_t *sides, Profile *profile)
 {
-    g_auto(Profile) others = {0};
-    profiles_build(run->main, run->steps, sides, &others, profile);
+    g_autofree uint8_t *marked = g_new0(uint8_t, run->steps->count + 1);
+    for (size_t step = 0; step < run->steps->count; step++)
+        marked[step] = sides[step] == SIDE_SLOW ? SIDE_SLOW : SIDE_NEITHER;
+    g_auto(Profile) none = {0};
+    profiles_build(run->main, run->steps, marked, &none, profile);
 }
 
 static void blame_side(Comparison *comparison, const Run *runs, const Profile *profiles, int slower,

@@ -92,8 +92,12 @@ static void read_ops(const Gauge *gauge, const Stepped *run, double *values)
             values[step] += work->bytes == MISSING ? NAN : work->bytes;
         }
     }
-    for (size_t step = 0; gauge->what == OPS_COMPANY && step < run->steps->count; step++)
-        values[step] /= kernel_time[step];
+    for (size_t step = 0; step < run->steps->count; step++) {
+        if (!steps_is_timed(run->steps, step))
+            values[step] = NAN;
+        else if (gauge->what == OPS_COMPANY)
+            values[step] /= kernel_time[step];
+    }
 }
 
 /* Of two with one name, the first that was measured is shown. */
@@ -149,12 +153,15 @@ static void add_gauge(Course *course, const Gauge *gauge, const Stepped *runs, s
 typedef struct {
     Course *course;
     const Stepped *run;
+    gboolean untimed; /* which steps to show, where the accounts of the two kinds differ */
     Track *tracks[ACCOUNT_COUNT];
 } AccountTracks;
 
 static void add_accounts_of_step(Id step, const double *accounts, gpointer data)
 {
     const AccountTracks *to = data;
+    if (steps_is_timed(to->run->steps, step) == to->untimed)
+        return;
     for (Account account = 0; step >= to->run->steps->startup && account < ACCOUNT_COUNT; account++)
         if (to->tracks[account])
             course_add(to->course, to->tracks[account], step, stepped_side(to->run, step),
@@ -164,7 +171,7 @@ static void add_accounts_of_step(Id step, const double *accounts, gpointer data)
 /* Those that hold the loss. A kernel's own time is already the subject. */
 static void add_accounts(Course *course, const Stepped *runs, size_t count, const Finding *finding)
 {
-    AccountTracks to = {course};
+    AccountTracks to = {course, .untimed = finding->untimed};
     size_t chosen = 0;
     for (Account account = 0; account < ACCOUNT_COUNT && chosen < MOST_ACCOUNTS; account++) {
         if (finding->ledger[account] <= LEAST_ACCOUNT * finding->lost || finding->lost == 0 ||

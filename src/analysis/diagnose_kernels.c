@@ -32,12 +32,39 @@ static void keep_to_wall_time(Finding *finding, const Contrast *contrast)
 {
     if (contrast->slow->kernels[contrast->kernel].company < LEAST_COMPANY)
         return;
-    double busier = MORE(contrast, accounts[ACCOUNT_KERNELS]) +
-                    MORE(contrast, accounts[ACCOUNT_MIGRATION]),
-           summed[ACCOUNT_COUNT];
-    for (Account account = 0; account < ACCOUNT_COUNT; account++)
-        summed[account] = finding->ledger[account];
-    finding->lost = ledger_round(summed, CLAMP(busier / contrast->extra, 0, 1), finding->ledger);
+    double busier =
+        MORE(contrast, accounts[ACCOUNT_KERNELS]) + MORE(contrast, accounts[ACCOUNT_MIGRATION]);
+    finding_scale_loss(finding, CLAMP(busier / contrast->extra, 0, 1));
+}
+
+/* Where timing was in windows, their steps stand for those between. */
+static void extend_to_pauses(Finding *finding, const Steps *steps)
+{
+    size_t opening = steps_opening(steps), timed = 0, slow_later = 0;
+    for (size_t step = opening; step < steps->count; step++) {
+        timed += steps_is_timed(steps, step);
+        slow_later += finding->sides[step] == SIDE_SLOW;
+    }
+    if (slow_later == 0)
+        return;
+    size_t unseen = slow_later * (steps->count - opening - timed) / timed;
+    finding_scale_loss(finding, 1 + (double)unseen / finding->slow_steps);
+    finding->slow_steps += unseen;
+}
+
+/* The search for patterns stretches a period over the values that are missing. */
+static void unstretch_period(Finding *finding, const Steps *steps)
+{
+    size_t first = steps->count, last = 0, timed = 0;
+    for (size_t step = steps->startup; step < steps->count; step++) {
+        if (steps_is_timed(steps, step)) {
+            first = MIN(first, step);
+            last = step;
+            timed++;
+        }
+    }
+    if (finding->period > 0 && last > first)
+        finding->period = lround((double)finding->period * (timed - 1) / (last - first));
 }
 
 static void explain_pattern(Search *search, Id kernel, const Pattern *pattern, const double *times)
@@ -61,6 +88,8 @@ static void explain_pattern(Search *search, Id kernel, const Pattern *pattern, c
         diagnosis_name_kernel(diagnosis, finding, kernel);
         finding->of_kernel = TRUE;
         keep_to_wall_time(finding, &contrast);
+        extend_to_pauses(finding, diagnosis->steps);
+        unstretch_period(finding, diagnosis->steps);
         diagnosis_add(diagnosis, finding);
     }
 }
@@ -97,7 +126,9 @@ void diagnose_kernels(Diagnosis *diagnosis)
     for (size_t i = 0; i < diagnosis->findings->len; i++) {
         const Finding *finding = diagnosis->findings->pdata[i];
         search.explained +=
-            MAX(0, finding->ledger[ACCOUNT_KERNELS] + finding->ledger[ACCOUNT_MIGRATION]);
+            MAX(0, finding->ledger[ACCOUNT_KERNELS] + finding->ledger[ACCOUNT_MIGRATION] +
+                       /* In untimed steps, that is where kernel time shows. */
+                       (finding->untimed ? finding->ledger[ACCOUNT_GPU_WAIT] : 0));
     }
     g_autofree double *totals = kernel_times_total(diagnosis->activity, steps, &search.all_time);
     g_autoptr(GArray) kernels = g_array_new(FALSE, FALSE, sizeof(Id));

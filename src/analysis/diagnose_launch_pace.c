@@ -20,7 +20,8 @@ void diagnose_launch_pace(Diagnosis *diagnosis)
                     activity_call(activity, call).end - activity_call(activity, call).start;
         }
     }
-    if (waits > 1 || activity->calls_inferred)
+    /* Timing in windows changes the pace of calls, and comes only in a long loop. */
+    if (waits > 1 || activity->calls_inferred || activity->by_calls)
         return;
     g_autoptr(Patterns) patterns = diagnosis_add_series(diagnosis, "launch calls", times);
     FOR_ROWS (Pattern, pattern, patterns->patterns) {

@@ -52,8 +52,7 @@ void diagnose_process(Diagnosis *diagnosis)
     const Activity *activity = diagnosis->activity;
     g_autoptr(Steps) steps = steps_find(activity);
     diagnosis->steps = steps;
-    diagnosis->time =
-        steps->bounds[steps->count] - steps->bounds[MIN(steps->startup, steps->count)];
+    diagnosis->time = steps_time_from(steps, MIN(steps->startup, steps->count));
     diagnosis->is_main = report->steps == 0;
     Verdict of_others = report->verdict;
     gboolean all_work = focus_keeps_kernel(activity->trace, NO_ID);

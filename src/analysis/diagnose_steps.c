@@ -8,6 +8,8 @@
 /* A shared or virtual CPU's own speed moves by a third from one moment to the next, whatever the
  * program does. That is a finding only from this multiple of the least effect: 50% by default. */
 #define HOST_NOISE_EFFECTS 25
+/* What timing costs is known to no better than this share of it. */
+#define TIMING_ERROR 1.0
 
 /* The pattern's levels, in the kernel's own time: the kernel rises as the step does. */
 static void describe_kernel(const Diagnosis *diagnosis, const Contrast *contrast,
@@ -37,7 +39,9 @@ static gboolean is_host_noise(const Diagnosis *diagnosis, const Contrast *contra
     double slowdown = TIMES(contrast, wall);
     return first->cause == cause_find("host") &&
            slowdown - 1 < HOST_NOISE_EFFECTS * diagnosis->min_effect &&
-           evidence_cpu_slowdown(contrast) - 1 > (slowdown - 1) / 2;
+           /* Timing slows launch calls too, so they tell nothing if it is on one side. */
+           (evidence_cpu_slowdown(contrast) - 1 > (slowdown - 1) / 2 ||
+            contrast->slow->mixes_timing);
 }
 
 /* Steps that now and then run other kernels besides, as an evaluation pass does, are not the same
@@ -100,19 +104,40 @@ static size_t steps_that_pay(const Patterns *all, const Pattern *pattern, size_t
     return own;
 }
 
-static void charge_steps(Finding *finding, size_t steps)
+static void charge_steps(Finding *finding, const Contrast *contrast, size_t steps)
 {
-    double each[ACCOUNT_COUNT];
-    for (Account account = 0; account < ACCOUNT_COUNT; account++)
-        each[account] = (double)finding->ledger[account] / finding->slow_steps;
-    finding->lost = ledger_round(each, steps, finding->ledger);
+    /* A sample gives the shares, and all steps the sum. */
+    double truer = contrast->slow->sampled_steps ? MORE(contrast, bare_wall) / contrast->extra : 1;
+    finding_scale_loss(finding, truer * steps / finding->slow_steps);
     finding->slow_steps = steps;
 }
 
-static void explain_pattern(Diagnosis *diagnosis, const Pattern *pattern, const double *times,
-                            size_t paying)
+/* Neither timed nor untimed steps show it among themselves, and an error in timing's cost would. */
+static gboolean may_be_timing(const Contrast *contrast)
 {
+    double cost = MORE(contrast, wall) - MORE(contrast, bare_wall);
+    return contrast->slow->mixes_timing && MORE(contrast, bare_wall) < TIMING_ERROR * fabs(cost);
+}
+
+static void forget_change(GArray *changes, int64_t at)
+{
+    for (size_t i = changes->len; i-- > 0;)
+        if ((int64_t)*ROW(size_t, changes, i) == at)
+            g_array_remove_index(changes, i);
+}
+
+static void explain_pattern(Diagnosis *diagnosis, const Patterns *all, const Pattern *pattern,
+                            const double *times)
+{
+    size_t paying = steps_that_pay(all, pattern, diagnosis->steps->count);
     Contrast contrast = diagnosis_contrast_pattern(diagnosis, pattern);
+    if (may_be_timing(&contrast)) {
+        forget_change(all->changes, pattern->at);
+        limits_add(diagnosis->report,
+                   "Timed and untimed steps may differ by more than timing costs; record with "
+                   "--complete, or at --depth calls, to tell.");
+        return;
+    }
     g_autoptr(GArray) kernels = g_array_new(FALSE, FALSE, sizeof(Id));
     g_autoptr(GPtrArray) findings = blame_contrast(&contrast, diagnosis->min_effect, kernels);
     if (findings->len > 0 && dismiss(diagnosis, &contrast, findings->pdata[0])) {
@@ -127,7 +152,8 @@ static void explain_pattern(Diagnosis *diagnosis, const Pattern *pattern, const 
         else
             diagnosis_describe(diagnosis, finding, pattern, times);
         /* Launches that block show the GPU's pace at last; the GPU is no slower for it. */
-        charge_steps(finding, finding->cause == cause_find("driver/queue-full") ? 0 : paying);
+        charge_steps(finding, &contrast,
+                     finding->cause == cause_find("driver/queue-full") ? 0 : paying);
         diagnosis_add(diagnosis, finding);
     }
 }
@@ -137,10 +163,10 @@ void diagnose_steps(Diagnosis *diagnosis)
     const Steps *steps = diagnosis->steps;
     g_autofree double *times = g_new(double, steps->count + 1);
     for (size_t step = 0; step < steps->count; step++)
-        times[step] = steps->bounds[step + 1] - steps->bounds[step];
+        times[step] = steps_time(steps, step);
     g_autoptr(Patterns) patterns = diagnosis_add_series(diagnosis, "step", times);
     FOR_ROWS (Pattern, pattern, patterns->patterns)
-        explain_pattern(diagnosis, pattern, times, steps_that_pay(patterns, pattern, steps->count));
+        explain_pattern(diagnosis, patterns, pattern, times);
     if (diagnosis->host_noise > 0)
         limits_add(diagnosis->report,
                    "Some steps are %s slower because the CPU itself was, even in unchanged launch "

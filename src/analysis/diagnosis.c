@@ -53,7 +53,13 @@ Patterns *diagnosis_add_series(Diagnosis *diagnosis, const char *name, double *v
 Contrast diagnosis_contrast(const Diagnosis *diagnosis, const Steps *steps, const uint8_t *sides,
                             const Profile *fast, const Profile *slow)
 {
-    return (Contrast){diagnosis->activity, diagnosis->peers, steps, sides, fast, slow,
+    const Activity *activity = diagnosis->activity;
+    return (Contrast){slow->activity == activity->by_calls ? slow->activity : activity,
+                      diagnosis->peers,
+                      steps,
+                      sides,
+                      fast,
+                      slow,
                       .kernel = NO_ID};
 }
 
@@ -136,6 +142,8 @@ static char *next_command(const Activity *activity, const Finding *finding)
     if (trace_fact(trace, SCOPE_RUN, 0, FACT_FORMAT))
         return settling_command(trace);
     const char *command = trace_fact(trace, SCOPE_RUN, 0, FACT_COMMAND);
+    if (finding->untimed && finding->certainty != CERTAINTY_OBSERVED && command)
+        return g_strdup_printf("gpuwhy run --complete -- %s", command);
     if (activity->timed || finding->certainty == CERTAINTY_OBSERVED || !command)
         return g_strdup_printf("gpuwhy causes %s", finding->cause->id);
     /* The same command would yield CUPTI again. */

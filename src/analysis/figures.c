@@ -68,8 +68,8 @@ static double *add_subject(Course *course, const Stepped *run, const Finding *fi
         if (step < steps->startup)
             times[step] = NAN;
         else if (!of_kernel)
-            times[step] = of_launches ? launch_time(run->activity, steps, step)
-                                      : steps->bounds[step + 1] - steps->bounds[step];
+            times[step] =
+                of_launches ? launch_time(run->activity, steps, step) : steps_time(steps, step);
     }
     g_autofree char *name = of_kernel ? g_strdup_printf("Time of a launch of %s", finding->subject)
                                       : g_strdup(of_launches ? "Time in launch calls" : STEP_TIME);
@@ -77,13 +77,20 @@ static double *add_subject(Course *course, const Stepped *run, const Finding *fi
     return times;
 }
 
-/* The step of a side whose time is nearest to `level`, or NO_ID. */
+static gboolean is_more_typical(const Steps *steps, const double *times, double level, Id a, Id b)
+{
+    return steps_is_timed(steps, a) != steps_is_timed(steps, b)
+               ? steps_is_timed(steps, a)
+               : fabs(times[a] - level) < fabs(times[b] - level);
+}
+
+/* The step of a side whose time is nearest to `level`, timed if any is; or NO_ID. */
 static Id nearest_step(const Stepped *run, const double *times, Side side, double level)
 {
     Id best = NO_ID;
     for (Id step = 0; step < run->steps->count; step++)
         if (stepped_side(run, step) == side && times[step] > 0 &&
-            (best == NO_ID || fabs(times[step] - level) < fabs(times[best] - level)))
+            (best == NO_ID || is_more_typical(run->steps, times, level, step, best)))
             best = step;
     return best;
 }

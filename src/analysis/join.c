@@ -149,11 +149,14 @@ void activity_join(Activity *activity)
     g_autofree Kind *kinds = g_new0(Kind, KIND_FIRST_KERNEL + texts);
     /* For each call, from the last back, the next of its kind. */
     g_auto(Numbers) following = {0};
+    activity->first_launch = no_ids_new(texts);
     for (size_t call = activity->calls->len; call-- > 0;) {
         const Request *request = activity_request(activity, call);
         if (request->kind == CALL_MODULE_LOAD)
             activity->after_loads = MAX(activity->after_loads, call + 1);
-        Id id = kind_of_call(request);
+        if (request->kind == CALL_LAUNCH)
+            activity->first_launch[request->kernel] = call;
+        Id id = request->untimed ? NO_ID : kind_of_call(request);
         numbers_append(&following, id == NO_ID ? (Id)call : kinds[id].next_call);
         if (id == NO_ID)
             continue;
@@ -161,11 +164,6 @@ void activity_join(Activity *activity)
         kinds[id].calls++;
     }
     numbers_finish(&following);
-    activity->first_launch = g_new(Id, texts);
-    for (Id name = 0; name < texts; name++) {
-        const Kind *kind = &kinds[KIND_FIRST_KERNEL + name];
-        activity->first_launch[name] = kind->calls ? kind->next_call : NO_ID;
-    }
     const GArray *requests = activity->trace->requests;
     int64_t earlier =
         trace_number(activity->trace, SCOPE_PROCESS, activity->process, FACT_EARLIER_REQUESTS);

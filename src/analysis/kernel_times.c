@@ -1,5 +1,7 @@
 #include "analysis/kernel_times.h"
 
+#include <math.h>
+
 double *kernel_times_by_step(const Activity *activity, const Steps *steps, Id kernel)
 {
     double *times = g_new0(double, steps->count + 1);
@@ -12,7 +14,7 @@ double *kernel_times_by_step(const Activity *activity, const Steps *steps, Id ke
         }
     }
     for (size_t step = 0; step < steps->count; step++)
-        times[step] /= launches[step];
+        times[step] = steps_is_timed(steps, step) ? times[step] / launches[step] : NAN;
     return times;
 }
 

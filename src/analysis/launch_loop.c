@@ -71,7 +71,10 @@ static Sequence sequence_new(const Activity *activity, Id only_thread, CallKind 
         launched = launch;
         numbers_append(&sequence.tokens.symbols, symbol_for(&symbols, thread, request->kernel,
                                                             launch ? request->kind : CALL_WAIT));
-        numbers_append(&sequence.tokens.kernels, launch ? MAX(kernels[index], 1) : 0);
+        numbers_append(&sequence.tokens.kernels, !launch ? 0
+                                                 : kernels[index]
+                                                     ? kernels[index]
+                                                     : MIN(request_ops(request), INT32_MAX));
         numbers_append(&sequence.calls, index);
     }
     numbers_finish(&sequence.tokens.symbols);

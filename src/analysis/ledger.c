@@ -25,6 +25,7 @@ typedef struct {
     size_t next_op, next_call;
     int64_t next_start; /* of that operation, or INT64_MAX */
     int64_t busy_until[ACCOUNT_MIGRATION + 1];
+    gboolean launches_wait; /* for room in the queue, and so for the GPU */
 } Sweep;
 
 static Account account_of_other_call(const Activity *activity, const Call *call,
@@ -100,6 +101,8 @@ static void charge_piece(Sweep *sweep, Id thread, gboolean in_call, int64_t star
     Account account = in_call            ? account_of_call(sweep->activity, cursor, request)
                       : lane->usage->len ? ACCOUNT_ON_CPU
                                          : ACCOUNT_HOST;
+    if (account == ACCOUNT_LAUNCH_CALLS && sweep->launches_wait)
+        account = ACCOUNT_GPU_WAIT;
     /* A call that sleeps does so for its own reasons. */
     AccountSet marks = in_call ? ACCOUNT(JIT) | ACCOUNT(RECORDER) | ACCOUNT(LOADING) : ALL_ACCOUNTS;
     AccountSet absences = in_call ? ACCOUNT(CPU_WAIT) | ACCOUNT(THROTTLED) : ALL_ACCOUNTS;
@@ -212,6 +215,17 @@ static void charge_step(Sweep *sweep, int64_t time, int64_t end)
     }
 }
 
+static void charge_whole_step(Sweep *sweep, const Steps *steps, Id step)
+{
+    int64_t start = steps->bounds[step], end = steps->bounds[step + 1], busy = end;
+    /* Under a backlog the GPU is taken to be busy from the step's first work on. */
+    if (steps->timing && steps->timing[step] == STEP_BACKLOG)
+        busy = CLAMP(steps_first_queued(sweep->activity, steps, step), start, end);
+    sweep->launches_wait = sweep->activity->queue_is_full && end <= steps->known_until;
+    charge_step(sweep, start, busy);
+    sweep->profile->accounts[ACCOUNT_GPU_WAIT] += end - busy;
+}
+
 void profiler_add_ledger(const Profiler *profiler)
 {
     const Activity *activity = profiler->activity;
@@ -226,7 +240,7 @@ void profiler_add_ledger(const Profiler *profiler)
     for (Id step = 0; activity->calls->len > 0 && step < steps->count; step++) {
         sweep.profile = &sums[profiler->sides[step]];
         if (profiler_side(profiler, step))
-            charge_step(&sweep, steps->bounds[step], steps->bounds[step + 1]);
+            charge_whole_step(&sweep, steps, step);
     }
     for (Side side = SIDE_FAST; side <= SIDE_SLOW; side++) {
         memcpy(profiler->by_side[side]->accounts, sums[side].accounts, sizeof sums->accounts);
@@ -239,9 +253,11 @@ void ledger_each_step(const Activity *activity, const Steps *steps, StepLedger *
     g_autofree Cursor *cursors = g_new0(Cursor, activity->trace->threads->len + 1);
     g_auto(Profile) profile = {.exposed_by_api = g_new0(double, activity->trace->texts->len)};
     Sweep sweep = {activity, &profile, cursors, .next_start = start_of_op(activity->ops, 0)};
+    Sweep by_calls = {activity->by_calls ? activity->by_calls : activity, &profile, cursors,
+                      .next_start = INT64_MAX};
     for (Id step = 0; step < steps->count; step++) {
         memset(profile.accounts, 0, sizeof profile.accounts);
-        charge_step(&sweep, steps->bounds[step], steps->bounds[step + 1]);
+        charge_whole_step(steps_is_timed(steps, step) ? &sweep : &by_calls, steps, step);
         take(step, profile.accounts, data);
     }
 }

@@ -39,6 +39,34 @@ static void add_drops(Report *report)
                    ops);
 }
 
+static gboolean has_yielded(const Trace *trace, Scope scope, Id owner)
+{
+    return g_strcmp0(trace_fact(trace, scope, owner, FACT_DEVICE_TIMING), TIMING_YIELDED) == 0;
+}
+
+static void add_pauses(Report *report)
+{
+    const Trace *trace = report->trace;
+    if (!requests_have_pauses(trace->requests))
+        return;
+    g_autofree gboolean *yielded = g_new(gboolean, trace->processes->len + 1);
+    for (Id process = 0; process < trace->processes->len; process++)
+        yielded[process] = has_yielded(trace, SCOPE_PROCESS, process);
+    double ops[2] = {0};
+    for (size_t index = 0; index < trace->calls->len; index++) {
+        Call call = call_at(trace->calls, index);
+        const Request *request = trace_request(trace, &call);
+        if (request->kind <= CALL_GRAPH_LAUNCH &&
+            !yielded[ROW(Thread, trace->threads, call.thread)->process])
+            ops[request->untimed] += request_ops(request);
+    }
+    if (ops[TRUE] > 0)
+        limits_add(report,
+                   LIMIT_WINDOWS "%s of them. Every step and launch is counted, but kernel time is "
+                                 "an estimate; gpuwhy run --complete times them all.",
+                   units_share(ops[FALSE] / (ops[FALSE] + ops[TRUE])).text);
+}
+
 void limits_add_recorded(Report *report)
 {
     const Trace *trace = report->trace;
@@ -46,9 +74,7 @@ void limits_add_recorded(Report *report)
         const char *key = trace_text(trace, fact->key), *value = trace_text(trace, fact->value);
         if (g_str_has_prefix(key, FACT_LIMIT))
             limits_add(report, "%s", value);
-        else if (g_str_equal(key, FACT_PROFILER) &&
-                 g_strcmp0(trace_fact(trace, fact->scope, fact->owner, FACT_DEVICE_TIMING),
-                           TIMING_YIELDED) == 0)
+        else if (g_str_equal(key, FACT_PROFILER) && has_yielded(trace, fact->scope, fact->owner))
             limits_add(report,
                        "gpuwhy yielded CUPTI to %s and carried on at calls depth, so kernels were "
                        "not timed; run without that tool to time them.",
@@ -61,5 +87,6 @@ void limits_add_recorded(Report *report)
                 "NVreg_RestrictProfilingToAdminUsers=0 or root, and no DCGM or Nsight on them.",
                 value);
     }
+    add_pauses(report);
     add_drops(report);
 }

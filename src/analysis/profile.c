@@ -62,7 +62,7 @@ static void add_ops(const Profiler *profiler)
     Id previous_queue = NO_ID;
     int64_t busy_until = INT64_MAX;
     g_autofree int64_t *queue_done = g_new0(int64_t, activity->trace->queues->len + 1);
-    for (size_t i = 0; i < profiler->steps->step_of_op.len; i++) {
+    for (size_t i = 0; i < MIN(profiler->steps->step_of_op.len, activity->ops->len); i++) {
         Op op = op_at(activity->ops, i);
         const Work *work = trace_work(activity->trace, &op);
         Profile *profile = profiler_side(profiler, steps_of_op(profiler->steps, i));
@@ -123,46 +123,18 @@ static void add_ledger(void *profiler)
     profiler_add_ledger(profiler);
 }
 
-static void divide(double *values, const double *end, double by)
+static void average(Profile *profile, size_t texts)
 {
-    for (; values < end; values++)
-        *values /= by;
+    for (size_t name = 0; name <= texts; name++) {
+        KernelUse *use = name < texts ? &profile->kernels[name] : &profile->all_kernels;
+        if (use->time > 0)
+            use->company /= use->time;
+    }
+    profile_divide(profile, MAX(profile->steps, 1));
 }
 
-static void average_kernel(KernelUse *use, double steps)
-{
-    use->company = use->time > 0 ? use->company / use->time : 0;
-    double *sums[] = {&use->launches, &use->time,      &use->blocks,
-                      &use->threads,  &use->resources, &use->idle_before};
-    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
-        *sums[i] /= steps;
-}
-
-static void average(Profile *p, size_t texts)
-{
-    double steps = MAX(p->steps, 1);
-    double *sums[] = {
-        &p->wall,           &p->copy_bytes,      &p->pageable_bytes, &p->upload_bytes,
-        &p->copies,         &p->migrated_bytes,  &p->returned_bytes, &p->faults,
-        &p->remote_bytes,   &p->long_gpu_waits,  &p->aliased_time,   &p->waits,
-        &p->first_launches, &p->requested_bytes, &p->compiled_loads, &p->sleeping_waits};
-    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
-        *sums[i] /= steps;
-    divide(p->accounts, p->accounts + ACCOUNT_COUNT, steps);
-    divide(p->calls, p->calls + CALL_KINDS, steps);
-    divide(p->call_time, p->call_time + CALL_KINDS, steps);
-    divide(p->states, p->states + STATE_KINDS, steps);
-    divide(p->exposed_by_api, p->exposed_by_api + texts, steps);
-    FOR_ROWS (CodeUse, code, p->code)
-        code->samples /= steps;
-    for (size_t name = 0; name < texts; name++)
-        if (p->kernels[name].launches > 0)
-            average_kernel(&p->kernels[name], steps);
-    average_kernel(&p->all_kernels, steps);
-}
-
-void profiles_build(const Activity *activity, const Steps *steps, const uint8_t *sides,
-                    Profile *fast, Profile *slow)
+void profiles_build_exactly(const Activity *activity, const Steps *steps, const uint8_t *sides,
+                            Profile *fast, Profile *slow)
 {
     size_t texts = activity->trace->texts->len;
     Profiler profiler = {activity, steps, sides, {[SIDE_FAST] = fast, [SIDE_SLOW] = slow}};

@@ -29,6 +29,11 @@ typedef struct {
     double wall;
     double accounts[ACCOUNT_COUNT];
 
+    /* Only where timing was in windows; else 0. `activity` is then the view that was taken. */
+    size_t sampled_steps;  /* that stand for all */
+    double bare_wall;      /* the mean of all, less what timing added */
+    gboolean mixes_timing; /* neither timed nor untimed steps would do alone */
+
     /* GPU work. */
     KernelUse *kernels; /* by the name's text */
     KernelUse all_kernels;
@@ -60,6 +65,12 @@ typedef struct {
 /* Profiles the steps that `sides` marks as fast and as slow. Either may have none. */
 void profiles_build(const Activity *activity, const Steps *steps, const uint8_t *sides,
                     Profile *fast, Profile *slow);
+/* The same from every marked step, whether or not it was timed. */
+void profiles_build_exactly(const Activity *activity, const Steps *steps, const uint8_t *sides,
+                            Profile *fast, Profile *slow);
+/* These change times, counts and bytes, and leave means such as readings as they are. */
+void profile_divide(Profile *profile, double divisor);
+void profile_add(Profile *profile, const Profile *other);
 void profile_clear(Profile *profile);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Profile, profile_clear)
 

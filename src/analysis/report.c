@@ -10,6 +10,14 @@ Finding *finding_new(void)
     return finding;
 }
 
+void finding_scale_loss(Finding *finding, double factor)
+{
+    double accounts[ACCOUNT_COUNT];
+    for (Account account = 0; account < ACCOUNT_COUNT; account++)
+        accounts[account] = finding->ledger[account];
+    finding->lost = ledger_round(accounts, factor, finding->ledger);
+}
+
 void finding_free(Finding *finding)
 {
     g_free(finding->subject);

@@ -6,6 +6,8 @@
 #include "trace/content.h"
 
 #define SPARK_POINTS 24
+/* How the limit begins that tells of pauses in device timing. */
+#define LIMIT_WINDOWS "Kernels came so fast that they were timed in windows, "
 
 typedef struct {
     const char *subject_kind; /* "step", "kernel", "run", "series" or "gpu" */
@@ -13,6 +15,7 @@ typedef struct {
     char *full_name;          /* of a kernel, else NULL */
     Id kernel;                /* its name in the trace, or NO_ID */
     gboolean of_kernel;       /* the pattern is in that kernel's time, and not in the step's */
+    gboolean untimed;         /* it rests on calls alone, though other steps were timed */
     uint8_t *sides;           /* the Side of each step, or NULL */
     int64_t pid;
     const struct Rank *rank; /* in which it shows, if the report is on a job; else NULL */
@@ -87,4 +90,5 @@ void report_count_kernels(Report *report, const GPtrArray *activities);
 Series *series_new(const char *name, size_t count, double median);
 
 Finding *finding_new(void);
+void finding_scale_loss(Finding *finding, double factor);
 void finding_free(Finding *finding);

@@ -53,7 +53,9 @@ static void find_startup_jit(Run *run)
 static void time_steps(Run *run)
 {
     const Steps *steps = run->steps;
-    double time = steps->bounds[steps->count] - steps->bounds[steps->startup];
+    double time = steps_time_from(steps, steps->startup);
+    run->times.timed_throughout = run->main->timed && !steps->timing;
+    run->times.timing_cost = steps->usual_cost;
     run->times.steps = steps->count;
     run->times.steady_steps = steps->count - steps->startup;
     run->times.step = time > 0 ? time / run->times.steady_steps : NAN;
@@ -168,15 +170,33 @@ gboolean run_times_cut_differently(const RunTimes *a, const RunTimes *b)
            fabs(log((double)a->steps / b->steps)) > 2 * SAME_WORK;
 }
 
+static void join_timing(Steps *steps, size_t joined, size_t first, size_t end)
+{
+    StepTiming timing = steps->timing[first];
+    double cost = 0, share = 0;
+    for (size_t step = first; step < end; step++) {
+        timing = steps->timing[step] == timing ? timing : STEP_MIXED;
+        cost += steps->costs[step];
+        share += steps->timed_share[step];
+    }
+    steps->timing[joined] = timing;
+    steps->costs[joined] = cost;
+    steps->timed_share[joined] = share / MAX(end - first, 1);
+}
+
 void run_join_steps(Run *run, size_t count)
 {
     Steps *steps = run->steps;
     size_t finer = steps->count;
+    g_assert(finer > 0 && count > 0);
     for (size_t step = 0; step <= count; step++) {
         size_t first = (step * finer + count - 1) / count;
         steps->bounds[step] = steps->bounds[first];
         steps->first_call[step] = steps->first_call[first];
+        if (steps->costs && step < count)
+            join_timing(steps, step, first, ((step + 1) * finer + count - 1) / count);
     }
+    steps->usual_cost *= (double)finer / count;
     g_autofree Id *joined = g_new(Id, finer);
     for (size_t step = 0; step < finer; step++)
         joined[step] = step * count / finer;
@@ -202,11 +222,12 @@ double *run_step_times(const Run *run)
 
 Measure run_times_align(const RunTimes *runs, size_t count, double *times)
 {
-    gboolean all_step = TRUE;
+    gboolean all_step = TRUE, as_if_timed = FALSE;
     double least_jit = INFINITY, most_jit = 0;
     const RunTimes *coarsest = runs;
     for (const RunTimes *run = runs; run < runs + count; run++) {
         all_step &= !isnan(run->step);
+        as_if_timed |= run->timed_throughout;
         least_jit = fmin(least_jit, run->jit);
         most_jit = fmax(most_jit, run->jit);
         coarsest = run->steps < coarsest->steps ? run : coarsest;
@@ -216,6 +237,8 @@ Measure run_times_align(const RunTimes *runs, size_t count, double *times)
         const RunTimes *run = &runs[i];
         times[i] =
             all_step ? run->step + (all_compile ? 0 : run->jit / run->steady_steps) : run->total;
+        if (all_step && as_if_timed)
+            times[i] += run->timing_cost;
         if (all_step && run_times_cut_differently(run, coarsest))
             times[i] *= (double)run->steps / coarsest->steps;
     }

@@ -17,6 +17,8 @@ typedef struct {
     double launches; /* in all steps */
     Scale scale;
     guint kind; /* only runs of one kind can be set against each other */
+    gboolean timed_throughout;
+    double timing_cost; /* left out of `step`, where timing was in windows */
 } RunTimes;
 
 typedef struct {
@@ -43,14 +45,15 @@ void run_keep_steps(Run *run, size_t count);
 
 static inline double run_step_time(const Run *run, size_t step)
 {
-    return run->steps->bounds[step + 1] - run->steps->bounds[step];
+    return steps_time(run->steps, step);
 }
 
 /* The times of the steps after start-up. Free them. */
 double *run_step_times(const Run *run);
 
 /* Makes `count` runs' times comparable, in `times`. Steps are the measure if every run has them.
- * PTX JIT that only some runs pay is spread over their steps. */
+ * PTX JIT that only some runs pay is spread over their steps. Beside a run that was timed
+ * throughout, those that were timed in windows count as if they had been too. */
 Measure run_times_align(const RunTimes *runs, size_t count, double *times);
 
 /* An average step after start-up. */

@@ -144,6 +144,7 @@ static void add_idle(StepTimeline *timeline, const Activity *activity)
 StepTimeline *step_timeline_new(const Activity *activity, const Steps *steps, size_t step,
                                 int64_t width)
 {
+    activity = steps_is_timed(steps, step) ? activity : activity->by_calls;
     StepTimeline *timeline = g_new(StepTimeline, 1);
     *timeline = (StepTimeline){step,
                                steps->bounds[step],

@@ -117,7 +117,9 @@ static Steps *steps_new(const Activity *activity, const Id *starts, size_t count
     size_t with_times = wait_for_ops(activity, steps);
     /* A run that was killed has calls whose device times never came, and its last may be partial.
      */
-    if (with_times > 0 && with_times < count)
+    if (activity->by_calls)
+        steps_mark_timing(activity, steps, with_times);
+    else if (with_times > 0 && with_times < count)
         steps->count = with_times - 1;
     for (size_t step = 0; step < count; step++)
         steps->bounds[step + 1] = MAX(steps->bounds[step + 1], steps->bounds[step]);
@@ -188,13 +190,28 @@ Steps *steps_find(const Activity *activity)
     steps->startup = joined ? MIN(1, steps->count) : count_startup_steps(activity, steps);
     if ((activity->imported || joined) && steps->startup == 1 && first_is_typical(steps))
         steps->startup = 0;
+    if (steps->timing && steps->regular)
+        steps_discount_timing(steps);
     steps_narrow(activity, steps);
     return steps;
 }
 
+Steps *steps_between(const Activity *activity, const Id *starts, size_t count)
+{
+    return steps_new(activity, starts, count, INT64_MAX);
+}
+
 Steps *steps_single(const Activity *activity, Id first_call, Id end_call)
 {
-    return steps_new(activity, (Id[]){first_call, end_call}, end_call > first_call, INT64_MAX);
+    return steps_between(activity, (Id[]){first_call, end_call}, end_call > first_call);
+}
+
+double steps_time_from(const Steps *steps, size_t first)
+{
+    double time = steps->bounds[steps->count] - steps->bounds[first];
+    for (size_t step = first; steps->costs && step < steps->count; step++)
+        time -= steps->costs[step];
+    return time;
 }
 
 void steps_free(Steps *steps)
@@ -202,5 +219,8 @@ void steps_free(Steps *steps)
     g_free(steps->bounds);
     g_free(steps->first_call);
     numbers_clear(&steps->step_of_op);
+    g_free(steps->timing);
+    g_free(steps->timed_share);
+    g_free(steps->costs);
     g_free(steps);
 }

@@ -12,6 +12,12 @@ void steps_keep(Steps *steps, size_t first, size_t end)
     steps->startup = CLAMP(steps->startup, first, end) - first;
     memmove(steps->bounds, steps->bounds + first, (steps->count + 1) * sizeof *steps->bounds);
     memmove(steps->first_call, steps->first_call + first, (steps->count + 1) * sizeof(Id));
+    for (size_t step = 0; steps->timing && step < steps->count; step++) {
+        steps->timing[step] = steps->timing[first + step];
+        steps->timed_share[step] = steps->timed_share[first + step];
+        if (steps->costs)
+            steps->costs[step] = steps->costs[first + step];
+    }
 }
 
 void steps_narrow(const Activity *activity, Steps *steps)

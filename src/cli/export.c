@@ -115,6 +115,10 @@ static gboolean write_source(const Source *source, const ExportOptions *options,
     const char *cut = trace_fact(source->trace, SCOPE_RUN, 0, FACT_LIMIT "cut");
     if (cut)
         terminal_say(cut);
+    const GPtrArray *limits = source->report->limits;
+    for (size_t i = 0; i < limits->len; i++)
+        if (g_str_has_prefix(limits->pdata[i], LIMIT_WINDOWS))
+            terminal_say(limits->pdata[i]);
     if (rows >= SPREADSHEET_ROWS)
         fprintf(stderr,
                 "gpuwhy: Wrote %zu rows, more than a spreadsheet shows; --table totals and "

@@ -95,8 +95,11 @@ int command_run(char **arguments)
     g_auto(ReportOptions) report = {0};
     RecordOptions options;
     int runs = 1;
+    gboolean complete = FALSE;
     const GOptionEntry entries[] = {{"runs", 'n', 0, G_OPTION_ARG_INT, &runs,
                                      "Run it so many times, and say why runs differ", "RUNS"},
+                                    {"complete", 0, 0, G_OPTION_ARG_NONE, &complete,
+                                     "Time every kernel, however many there are", NULL},
                                     entry_delay,
                                     entry_duration,
                                     entry_max_size,
@@ -118,6 +121,8 @@ int command_run(char **arguments)
         !folder_check_unused(options.folder, is_rank, &error))
         return cli_fail("%s", error->message);
 
+    /* Runs and ranks are set against each other, and a part is chosen to be seen closely. */
+    options.in_windows = !complete && runs == 1 && !is_rank && !options.delay && !options.duration;
     g_autoptr(GError) cut_short = NULL;
     int wait_status = 0;
     if (is_rank && !join_job(&job, &options, &error))

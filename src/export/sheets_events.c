@@ -72,12 +72,13 @@ static void write_requests(const Source *source, Sink *sink)
         PUT_ROW(sink, cell_text(call_labels[request->kind]),
                 cell_text(trace_text(trace, request->api)), cell_text(kernel),
                 known_if(request->kind == CALL_LAUNCH, request->amount),
-                known_if(has_bytes, request->amount), cell_integer(request->blocks));
+                known_if(has_bytes, request->amount), cell_integer(request->blocks),
+                cell_integer(request->untimed));
     }
 }
 
 SHEET(requests, TEXT(kind), TEXT(name), TEXT(kernel), INTEGER(blocks), INTEGER(bytes),
-      INTEGER(waits));
+      INTEGER(waits), INTEGER(untimed));
 
 static void write_calls(const Source *source, Sink *sink)
 {

@@ -5,9 +5,11 @@
 #include "inject/driver.h"
 #include "inject/emit.h"
 #include "inject/lookup.h"
+#include "inject/pause.h"
 #include "trace/facts.h"
 #include "wire/environment.h"
 
+#include <cupti_version.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -15,10 +17,13 @@
  * would lose minutes of a slow program that is killed. */
 #define BUFFER_BYTES (128 << 10)
 #define YIELD_PATIENCE SECOND
+/* CUPTI 12.8 waits for the GPU when a kind is disabled, which could hang the program. */
+#define FIRST_CUPTI_TO_PAUSE 130000
 
 #define CUPTI_FUNCTIONS(X)               \
     X(cuptiSubscribe)                    \
     X(cuptiUnsubscribe)                  \
+    X(cuptiGetVersion)                   \
     X(cuptiGetResultString)              \
     X(cuptiSetThreadIdType)              \
     X(cuptiActivityRegisterCallbacks)    \
@@ -33,23 +38,26 @@ static struct {
     CUPTI_FUNCTIONS(LIBRARY_FIELD)
 } cupti;
 
-/* Only the first is a must. */
+/* Only the first is a must. The first four each slow every launch, and the last of them times
+ * copies between GPUs. */
 static const CUpti_ActivityKind kinds[] = {
     CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
     CUPTI_ACTIVITY_KIND_MEMCPY,
-    CUPTI_ACTIVITY_KIND_MEMCPY2,
     CUPTI_ACTIVITY_KIND_MEMSET,
+    CUPTI_ACTIVITY_KIND_MEMCPY2,
     CUPTI_ACTIVITY_KIND_JIT,
     CUPTI_ACTIVITY_KIND_OVERHEAD,
     CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
 };
 #define KIND_COUNT (sizeof kinds / sizeof *kinds)
+#define COSTLY_KINDS 4
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUpti_SubscriberHandle subscriber;
-static bool running;
+static bool running, paused, has_graphs;
 static _Atomic bool program_wants_cupti;
 static _Atomic size_t dropped, buffers_out;
+static _Atomic int64_t graph_kernels_out;
 
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
 {
@@ -67,8 +75,12 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     cupti.cuptiActivityGetNumDroppedRecords(context, stream, &lost);
     CUpti_Activity *record = NULL;
     CUptiResult result;
-    while ((result = cupti.cuptiActivityGetNextRecord(buffer, used, &record)) == CUPTI_SUCCESS)
+    int64_t in_graphs = 0;
+    while ((result = cupti.cuptiActivityGetNextRecord(buffer, used, &record)) == CUPTI_SUCCESS) {
         lost += !activity_emit_record(record);
+        in_graphs += activity_is_graph_kernel(record);
+    }
+    graph_kernels_out -= in_graphs;
     /* An incomplete record, which also hides any behind it. */
     lost += result == CUPTI_ERROR_INVALID_KIND;
     buffers_out -= buffer != NULL;
@@ -146,6 +158,9 @@ static void start_locked(void)
     for (size_t i = 1; i < KIND_COUNT; i++)
         cupti.cuptiActivityEnable(kinds[i]);
     running = true;
+    uint32_t release = 0;
+    if (cupti.cuptiGetVersion(&release) == CUPTI_SUCCESS && release >= FIRST_CUPTI_TO_PAUSE)
+        pause_allow();
     emit_fact(MISSING, FACT_DEVICE_TIMING, TIMING_ON);
 }
 
@@ -164,6 +179,61 @@ void activity_flush(bool force)
     if (force)
         emit_event(EVENT_FLUSHED, "", 0);
     pthread_mutex_unlock(&lock);
+}
+
+/* With every costly kind off, CUPTI 13.0 can leave graphs instrumented. */
+static size_t kinds_to_switch(void)
+{
+    return COSTLY_KINDS - has_graphs;
+}
+
+static bool stop_timing(void)
+{
+    /* A graph's untimed launches overwrite the end times of its last timed one, until those have
+     * been collected. */
+    if (graph_kernels_out > 0)
+        cupti.cuptiActivityFlushAll(0);
+    if (graph_kernels_out > 0 || cupti.cuptiActivityDisable(kinds[0]) != CUPTI_SUCCESS)
+        return false;
+    for (size_t i = 1; i < kinds_to_switch(); i++)
+        cupti.cuptiActivityDisable(kinds[i]);
+    return true;
+}
+
+static bool restart_timing(void)
+{
+    if (cupti.cuptiActivityEnable(kinds[0]) != CUPTI_SUCCESS)
+        return false;
+    for (size_t i = 1; i < kinds_to_switch(); i++)
+        cupti.cuptiActivityEnable(kinds[i]);
+    return true;
+}
+
+bool activity_pause(bool pause, const struct timespec *deadline)
+{
+    if (pthread_mutex_clocklock(&lock, CLOCK_MONOTONIC, deadline) != 0)
+        return false;
+    bool switched = !running || (pause ? stop_timing() : restart_timing());
+    paused = switched ? pause : paused;
+    pthread_mutex_unlock(&lock);
+    return switched;
+}
+
+void activity_await_graph(int64_t kernels)
+{
+    graph_kernels_out += kernels;
+}
+
+void activity_expect_graphs(void)
+{
+    int cancellable;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+    pthread_mutex_lock(&lock);
+    if (running && paused && !has_graphs)
+        cupti.cuptiActivityEnable(kinds[COSTLY_KINDS - 1]);
+    has_graphs = true;
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancellable, NULL);
 }
 
 /* Not by a wait for the GPU, which may in turn be waiting for this thread or for another rank. */

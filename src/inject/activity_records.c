@@ -151,3 +151,9 @@ bool activity_emit_record(const CUpti_Activity *record)
         return true;
     }
 }
+
+bool activity_is_graph_kernel(const CUpti_Activity *record)
+{
+    return record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL &&
+           ((const CUpti_ActivityKernel8 *)record)->graphId != 0;
+}

@@ -21,6 +21,10 @@ typedef enum {
     ROLE_LOAD_FILE,     /* (&module, path, ...) */
     ROLE_GET_NAMED,     /* (&function, module, name) */
     ROLE_GET_ALIAS,     /* (&handle, handle) */
+    ROLE_CONTEXT,
+    ROLE_INSTANTIATE,  /* (&executable, graph, ...) */
+    ROLE_MASK_NODE,    /* (executable, ...) */
+    ROLE_LAUNCH_GRAPH, /* (executable, ...) */
     ROLE_BEGIN_CAPTURE,
     ROLE_END_CAPTURE,
     ROLE_UNRECORDED,    /* of interest only to experiments */
@@ -43,7 +47,7 @@ typedef struct {
     X(cuLaunchKernel, CALL_LAUNCH, ROLE_LAUNCH, .stream = 9)                         \
     X(cuLaunchCooperativeKernel, CALL_LAUNCH, ROLE_LAUNCH, .stream = 9)              \
     X(cuLaunchKernelEx, CALL_LAUNCH, ROLE_LAUNCH_CONFIG)                             \
-    X(cuGraphLaunch, CALL_GRAPH_LAUNCH, .stream = 2)                                 \
+    X(cuGraphLaunch, CALL_GRAPH_LAUNCH, ROLE_LAUNCH_GRAPH, .stream = 2)              \
     X(cuMemcpy, CALL_COPY, .amount = 3, .blocks = true)                              \
     X(cuMemcpyHtoD, CALL_COPY, .amount = 3, .blocks = true)                          \
     X(cuMemcpyDtoH, CALL_COPY, .amount = 3, .blocks = true)                          \
@@ -102,9 +106,10 @@ typedef struct {
     X(cuStreamBeginCapture, CALL_GRAPH_BUILD, ROLE_BEGIN_CAPTURE)                    \
     X(cuStreamBeginCaptureToGraph, CALL_GRAPH_BUILD, ROLE_BEGIN_CAPTURE)             \
     X(cuStreamEndCapture, CALL_GRAPH_BUILD, ROLE_END_CAPTURE)                        \
-    X(cuGraphInstantiate, CALL_GRAPH_BUILD)                                          \
-    X(cuGraphInstantiateWithFlags, CALL_GRAPH_BUILD)                                 \
-    X(cuGraphInstantiateWithParams, CALL_GRAPH_BUILD)                                \
+    X(cuGraphInstantiate, CALL_GRAPH_BUILD, ROLE_INSTANTIATE)                        \
+    X(cuGraphInstantiateWithFlags, CALL_GRAPH_BUILD, ROLE_INSTANTIATE)               \
+    X(cuGraphInstantiateWithParams, CALL_GRAPH_BUILD, ROLE_INSTANTIATE)              \
+    X(cuGraphNodeSetEnabled, CALL_OTHER, ROLE_MASK_NODE, .only_if_slow = true)       \
     X(cuGraphExecUpdate, CALL_GRAPH_BUILD)                                           \
     X(cuGraphExecDestroy, CALL_GRAPH_BUILD)                                          \
     X(cuEventElapsedTime, CALL_TIMER)                                                \
@@ -121,10 +126,10 @@ typedef struct {
     X(cuDeviceGetAttribute, CALL_OTHER, .only_if_slow = true)                        \
     X(cuFuncGetAttribute, CALL_OTHER, .only_if_slow = true)                          \
     X(cuFuncSetAttribute, CALL_OTHER, .only_if_slow = true)                          \
-    X(cuCtxCreate, CALL_OTHER)                                                       \
+    X(cuCtxCreate, CALL_OTHER, ROLE_CONTEXT)                                         \
     X(cuCtxDestroy, CALL_OTHER)                                                      \
     X(cuCtxSetLimit, CALL_OTHER)                                                     \
-    X(cuDevicePrimaryCtxRetain, CALL_OTHER, .only_if_slow = true)                    \
+    X(cuDevicePrimaryCtxRetain, CALL_OTHER, ROLE_CONTEXT, .only_if_slow = true)      \
     X(cuDevicePrimaryCtxRelease, CALL_OTHER, ROLE_UNRECORDED)                        \
     X(cuDevicePrimaryCtxReset, CALL_OTHER)
 

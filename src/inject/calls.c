@@ -4,8 +4,10 @@
 #include "inject/activity.h"
 #include "inject/driver.h"
 #include "inject/emit.h"
+#include "inject/graphs.h"
 #include "inject/handles.h"
 #include "inject/intervention.h"
+#include "inject/pause.h"
 #include "inject/session.h"
 #include "inject/setup.h"
 
@@ -107,6 +109,18 @@ static void describe(const Hook *hook, const Word *arguments, CallEvent *call)
         handles_derive(*(Word *)arguments[0], arguments[1],
                        api->role == ROLE_GET_NAMED ? (const char *)arguments[2] : NULL);
         break;
+    case ROLE_INSTANTIATE:
+        handles_set_graph(*(Word *)arguments[0], graph_count_kernels((CUgraph)arguments[1]));
+        break;
+    case ROLE_MASK_NODE:
+        handles_set_graph(arguments[0], MISSING);
+        break;
+    case ROLE_LAUNCH_GRAPH:
+        call->amount = handles_graph_kernels(arguments[0]);
+        break;
+    case ROLE_CONTEXT:
+        session_await_counters();
+        break;
     case ROLE_BEGIN_CAPTURE:
         open_captures++;
         break;
@@ -142,6 +156,9 @@ static int perform(const Hook *hook, const Word *arguments)
 static int record(Hook *hook, const Word *arguments)
 {
     const Api *api = hook->api;
+    if (api->role == ROLE_INSTANTIATE)
+        activity_expect_graphs();
+    WorkTiming timing = pause_begin_work(api, arguments, open_captures > 0);
     CallEvent call = {.start = clock_now(), .amount = MISSING, .kind = api->kind};
     if (call.start - self.last_call_end > LONG_STRETCH)
         emit_usage(call.start);
@@ -153,6 +170,9 @@ static int record(Hook *hook, const Word *arguments)
         describe(hook, arguments, &call);
     else
         describe_failure(api, result, &call);
+    pause_end_work(timing, call.kind == CALL_GRAPH_LAUNCH ? call.amount : 0);
+    if (timing == WORK_UNTIMED && (call.kind & ~CALL_BLOCKS) <= CALL_MEMSET)
+        call.kind |= CALL_UNTIMED;
     if (!api->only_if_slow || call.end - call.start > SLOW_CALL) {
         if (!hook->name)
             hook->name = emit_text(api->name);
@@ -162,6 +182,8 @@ static int record(Hook *hook, const Word *arguments)
     }
     if (call.end - call.start > LONG_STRETCH || call.end - self.last_usage > USAGE_PERIOD)
         emit_usage(call.end);
+    if (api->blocks)
+        pause_after_wait(open_captures > 0);
     return result;
 }
 

@@ -6,16 +6,19 @@
 
 #include <cuda.h>
 
-#define DRIVER_FUNCTIONS(X) \
-    X(cuDriverGetVersion)   \
-    X(cuGetErrorString)     \
-    X(cuDeviceGetCount)     \
-    X(cuDeviceGet)          \
-    X(cuDeviceGetName)      \
-    X(cuDeviceGetUuid)      \
-    X(cuDeviceGetAttribute) \
-    X(cuStreamIsCapturing)  \
-    X(cuFuncGetName)        \
+#define DRIVER_FUNCTIONS(X)          \
+    X(cuDriverGetVersion)            \
+    X(cuGetErrorString)              \
+    X(cuDeviceGetCount)              \
+    X(cuDeviceGet)                   \
+    X(cuDeviceGetName)               \
+    X(cuDeviceGetUuid)               \
+    X(cuDeviceGetAttribute)          \
+    X(cuStreamIsCapturing)           \
+    X(cuGraphGetNodes)               \
+    X(cuGraphNodeGetType)            \
+    X(cuGraphChildGraphNodeGetGraph) \
+    X(cuFuncGetName)                 \
     X(cuKernelGetName)
 
 typedef struct {

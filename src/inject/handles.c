@@ -13,6 +13,7 @@ typedef struct {
     _Atomic Word handle;
     _Atomic TextKey name;
     _Atomic TextKey machine_code, ptx;
+    _Atomic int32_t kernels_plus_one; /* of a graph; 0 if they are not known */
     _Atomic bool debug, has_code, launched;
 } Entry;
 
@@ -79,6 +80,25 @@ static TextKey ask_driver(Word function)
         driver.cuFuncGetName(&name, (CUfunction)function) != CUDA_SUCCESS)
         driver.cuKernelGetName(&name, (CUkernel)function);
     return emit_text(name ? name : "(unnamed)");
+}
+
+void handles_set_graph(Word executable, int64_t kernels)
+{
+    Entry *entry = find_or_add(executable);
+    if (entry)
+        entry->kernels_plus_one = (int32_t)(kernels - MISSING);
+}
+
+int64_t handles_graph_kernels(Word executable)
+{
+    const Entry *entry = find_or_add(executable);
+    return MISSING + (entry ? entry->kernels_plus_one : 0);
+}
+
+bool handles_was_launched(Word function)
+{
+    const Entry *entry = find_or_add(function);
+    return entry && entry->launched;
 }
 
 TextKey handles_launched(Word function)

@@ -12,3 +12,9 @@ void handles_derive(Word handle, Word parent, const char *name);
 
 /* The kernel's name. Its first launch also reports its module. */
 TextKey handles_launched(Word function);
+
+bool handles_was_launched(Word function);
+
+/* The kernels that a launch of the graph runs, or MISSING. */
+void handles_set_graph(Word executable, int64_t kernels);
+int64_t handles_graph_kernels(Word executable);

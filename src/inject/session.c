@@ -22,6 +22,7 @@
 #define FLUSH_PERIOD (200 * MILLISECOND)
 /* The last flush can be stuck behind a lock that the exiting thread holds. */
 #define EXIT_PATIENCE (2 * SECOND)
+#define COUNTERS_PATIENCE (3 * SECOND)
 
 Driver driver;
 static sem_t flush_asked, flush_done;
@@ -79,6 +80,18 @@ static void start_tending(void)
     owner = getpid();
     atexit(flush_at_exit);
     at_quick_exit(flush_at_exit);
+}
+
+void session_await_counters(void)
+{
+    Ring *ring = emit_ring;
+    if (ring->counters_settled)
+        return;
+    int64_t began = clock_now();
+    while (!ring->counters_settled && clock_now() - began < COUNTERS_PATIENCE)
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+    ring->counters_settled = true;
+    emit_span(SPAN_RECORDER, 0, began, clock_now());
 }
 
 static _Atomic int first_result;

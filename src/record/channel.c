@@ -1,7 +1,9 @@
 #include "record/channel.h"
 
 #include "base/clock.h"
+#include "record/pacing.h"
 #include "record/setup.h"
+#include "trace/launchers.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,6 +14,7 @@
 typedef struct {
     TextKey key;
     Id id; /* NO_ID until a row uses it: libraries name thousands of kernels that never run */
+    int64_t last_launch;
     char text[];
 } Text;
 
@@ -26,6 +29,8 @@ struct Channel {
     int32_t last_tid;
     Id last_thread;
     gboolean timing, unflushed; /* whether CUPTI is on, and may hold records */
+    Pacing pacing;
+    gboolean asked_pause, has_paused;
     uint64_t unplaced, reported_drops;
 };
 
@@ -40,12 +45,16 @@ static const char *text_of(const Channel *channel, TextKey key)
     return text ? text->text : "";
 }
 
-static Id text_id(Channel *channel, TextKey key)
+static Id id_of_text(Channel *channel, Text *text)
 {
-    Text *text = find_text(channel, key);
     if (text && text->id == NO_ID)
         text->id = trace_intern_text(channel->sink->trace, text->text);
     return text ? text->id : 0;
+}
+
+static Id text_id(Channel *channel, TextKey key)
+{
+    return id_of_text(channel, find_text(channel, key));
 }
 
 static Id thread_id(Channel *channel, int32_t tid)
@@ -74,11 +83,18 @@ static void read_text(Channel *channel, const void *event, size_t size)
 static void read_call(Channel *channel, const CallEvent *event)
 {
     Trace *trace = channel->sink->trace;
-    Request request = {event->amount, event->kind & ~CALL_BLOCKS, text_id(channel, event->api),
-                       text_id(channel, event->kernel), (event->kind & CALL_BLOCKS) != 0};
+    Text *kernel = find_text(channel, event->kernel);
+    Request request = {event->amount,
+                       event->kind & ~(CALL_BLOCKS | CALL_UNTIMED),
+                       text_id(channel, event->api),
+                       id_of_text(channel, kernel),
+                       .blocks = (event->kind & CALL_BLOCKS) != 0,
+                       .untimed = (event->kind & CALL_UNTIMED) != 0};
     Call call = {event->start, event->end, trace_intern(trace, TABLE_REQUESTS, &request),
                  thread_id(channel, event->tid)};
     trace_add(trace, TABLE_CALLS, &call);
+    pacing_note_call(&channel->pacing, &call, &request, kernel ? &kernel->last_launch : NULL);
+    channel->has_paused |= request.untimed;
     channel->has_worked |= request.kind < CALL_WAIT;
     channel->unflushed |= request.kind < CALL_WAIT;
     if (request.kind <= CALL_WAIT)
@@ -97,6 +113,8 @@ static void read_op(Channel *channel, const OpEvent *event)
         return;
     }
     Work work = event->work;
+    if (work.kind == WORK_KERNEL)
+        pacing_note_kernel(&channel->pacing, &op);
     work.name = text_id(channel, event->name);
     op.work = trace_intern(sink->trace, TABLE_WORKS, &work);
     size_t known_queues = sink->trace->queues->len;
@@ -138,6 +156,14 @@ static void read_device(Channel *channel, const DeviceEvent *event)
             sink_device(channel->sink, text_of(channel, event->uuid));
 }
 
+static gboolean tells_of_other_ranks(const char *key, const char *value)
+{
+    for (size_t i = 0; g_str_has_prefix(key, FACT_ENVIRONMENT) && i < LAUNCHER_COUNT; i++)
+        if (g_str_equal(key + strlen(FACT_ENVIRONMENT), launchers[i].size))
+            return g_ascii_strtoll(value, NULL, 10) > 1;
+    return FALSE;
+}
+
 static void read_fact(Channel *channel, const FactEvent *event)
 {
     const char *key = text_of(channel, event->key);
@@ -145,6 +171,7 @@ static void read_fact(Channel *channel, const FactEvent *event)
     trace_set_fact(channel->sink->trace, of_device ? SCOPE_DEVICE : SCOPE_PROCESS,
                    of_device ? device_id(channel, event->ordinal) : channel->process, key,
                    text_of(channel, event->value));
+    channel->pacing.never_again |= tells_of_other_ranks(key, text_of(channel, event->value));
     if (g_str_equal(key, FACT_PROFILER))
         channel->sink->other_profiler = TRUE;
     if (g_str_equal(key, FACT_DEVICE_TIMING))
@@ -221,6 +248,36 @@ gboolean channel_drain(Channel *channel)
                        "A process ended before its last GPU times were collected, so its last "
                        "kernels may be missing; let it exit by itself.");
     return !gone;
+}
+
+static void look_for_reasons_to_time(Channel *channel)
+{
+    Pacing *pacing = &channel->pacing;
+    SINK_LOCKED(channel->sink);
+    if (!pacing->never_again && channel->has_paused && pacing_misses_launches(pacing))
+        trace_set_fact(channel->sink->trace, SCOPE_PROCESS, channel->process, FACT_LIMIT "unseen",
+                       "Some kernels are launched by a route that gpuwhy does not see, so the "
+                       "count misses those in pauses of timing; record with --complete.");
+    pacing->never_again |=
+        pacing_misses_launches(pacing) || g_hash_table_size(channel->sink->used_devices) > 1;
+}
+
+void channel_steer(Channel *channel, Timing timing)
+{
+    if (!channel->sink->counters_starting && !channel->ring->counters_settled)
+        channel->ring->counters_settled = true;
+    look_for_reasons_to_time(channel);
+    /* The process calls a pause off for a kernel that is new. */
+    if (channel->asked_pause && !channel->ring->pause_timing) {
+        channel->asked_pause = FALSE;
+        pacing_restart_window(&channel->pacing);
+    }
+    gboolean pause =
+        timing == TIME_NOTHING || (timing == TIME_WINDOWS && channel->timing &&
+                                   channel->pacing.wants_pause && !channel->pacing.never_again);
+    if (pause != channel->asked_pause)
+        channel->ring->pause_timing = pause;
+    channel->asked_pause = pause;
 }
 
 gboolean channel_has_worked(const Channel *channel)

@@ -19,3 +19,8 @@ gboolean channel_skip(Channel *channel);
 gboolean channel_has_worked(const Channel *channel);
 
 void channel_close(Channel *channel);
+
+typedef enum { TIME_ALL, TIME_WINDOWS, TIME_NOTHING } Timing;
+
+/* Tells the process whether to time its GPU work now, and whether the counters have started. */
+void channel_steer(Channel *channel, Timing timing);

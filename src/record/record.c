@@ -15,14 +15,13 @@
 #include <unistd.h>
 
 #define DRAIN_PERIOD (10 * MILLISECOND)
-/* The program's cuInit waits this long at most for the counters, so that they see its start. */
-#define COUNTERS_PATIENCE (3 * SECOND)
 
 typedef struct {
     Sink *sink;
     Output *output;
     GPtrArray *channels;
     int listener;
+    gboolean in_windows;
 } Recorder;
 
 static void admit_processes(Recorder *recorder)
@@ -53,15 +52,36 @@ static void drain_channels(Recorder *recorder)
             g_ptr_array_remove_index(recorder->channels, i);
 }
 
+static unsigned count_working(const Recorder *recorder)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < recorder->channels->len; i++)
+        count += channel_has_worked(recorder->channels->pdata[i]);
+    return count;
+}
+
+/* Processes that work together would wait for whichever is being timed. */
+static void steer_channels(const Recorder *recorder)
+{
+    Timing timing = output_is_closed(recorder->output)                     ? TIME_NOTHING
+                    : recorder->in_windows && count_working(recorder) == 1 ? TIME_WINDOWS
+                                                                           : TIME_ALL;
+    for (size_t i = 0; i < recorder->channels->len; i++)
+        channel_steer(recorder->channels->pdata[i], timing);
+}
+
 static void follow(Recorder *recorder, Program *program, int *wait_status)
 {
-    int64_t started = clock_now();
-    while (!program_wait(program, DRAIN_PERIOD, wait_status)) {
-        int64_t now = clock_now();
+    int64_t eager_until = clock_now() + SECOND;
+    for (;;) {
+        /* The program's first cuInit waits to be admitted. */
+        gboolean eager = recorder->channels->len == 0 && clock_now() < eager_until;
+        if (program_wait(program, eager ? MILLISECOND : DRAIN_PERIOD, wait_status))
+            return;
         sink_watch_wall_clock(recorder->sink);
-        if (!recorder->sink->counters_starting || now - started > COUNTERS_PATIENCE)
-            admit_processes(recorder);
+        admit_processes(recorder);
         drain_channels(recorder);
+        steer_channels(recorder);
         output_advance(recorder->output);
         if (output_is_closed(recorder->output))
             sink_stop(recorder->sink);
@@ -71,9 +91,7 @@ static void follow(Recorder *recorder, Program *program, int *wait_status)
 static void finish(Recorder *recorder, int64_t ended, int wait_status)
 {
     drain_channels(recorder);
-    unsigned orphans = 0;
-    for (size_t i = 0; i < recorder->channels->len; i++)
-        orphans += channel_has_worked(recorder->channels->pdata[i]);
+    unsigned orphans = count_working(recorder);
     if (orphans > 0)
         sink_limit(recorder->sink, "orphans",
                    "%u CUDA %s recorded only until its end; have it wait for %s.", orphans,
@@ -122,7 +140,7 @@ gboolean record_run(const RecordOptions *options, int *wait_status, GError **wri
         return FALSE;
     g_autoptr(Sink) sink = sink_new();
     g_autoptr(GPtrArray) channels = g_ptr_array_new_with_free_func((GDestroyNotify)channel_close);
-    Recorder recorder = {sink, NULL, channels, handover_listen(socket_name)};
+    Recorder recorder = {sink, NULL, channels, handover_listen(socket_name), options->in_windows};
     if (recorder.listener < 0)
         sink_limit(sink, "socket",
                    "No local socket could be opened (%s), so calls are missing; run outside this "

@@ -19,7 +19,8 @@ typedef struct {
     int64_t delay, duration; /* of the recorded part, from the program's start; 0 for all of it */
     int64_t max_size;        /* in bytes; 0 for DEFAULT_MAX_SIZE */
     gboolean folder_given;
-    const char *job; /* its id, if the command is one rank of a job; else NULL */
+    gboolean in_windows; /* whether GPU work at a high rate may be timed only now and then */
+    const char *job;     /* its id, if the command is one rank of a job; else NULL */
 } RecordOptions;
 
 /* Returns once the program has ended, with its wait status. Fails only if it was not started.

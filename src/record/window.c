@@ -50,6 +50,8 @@ static Tally *tally_of(const Cut *cut, Id kind)
 
 static Id kind_asked(const Request *request)
 {
+    if (request->untimed)
+        return NO_ID;
     if (request->kind == CALL_LAUNCH || request->kind == CALL_GRAPH_LAUNCH)
         return request->kind == CALL_LAUNCH ? KIND_FIRST_KERNEL + request->kernel : KIND_GRAPH;
     if (request->kind > CALL_MEMSET || request->amount == 0)

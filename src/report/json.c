@@ -175,6 +175,7 @@ GString *view_json(const Report *report)
     json_count(json, "kernels", report->kernels);
     json_count(json, "kernel_ns", report->kernel_time);
     json_close_object(json);
+    json_boolean(json, "timed_in_windows", requests_have_pauses(report->trace->requests));
     json_open_array(json, "series");
     g_ptr_array_foreach(report->series, put_series, json);
     json_close_array(json);

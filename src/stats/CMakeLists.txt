@@ -3,6 +3,7 @@ add_library(gpuwhy_stats STATIC
     course.c
     cycle.c
     difference.c
+    discount.c
     groups.c
     level_patterns.c
     levels.c

@@ -14,6 +14,8 @@
 #define BLOCKS 48
 #define LEAST_DEVIATION 0.03
 #define MIN_RATIO_TO_CONTROL 1.5
+/* Of the least effect. In a series that is all but constant, far less would stand out. */
+#define LEAST_UNREST 0.3
 
 /* The deviation of a sum of n values, over the root of n. Batch means allow for correlation
  * (Schmeiser, Operations Research 30, 1982). */
@@ -65,8 +67,9 @@ size_t unrest_find_end(const Series *series, size_t count, Range lull, double le
         if (score > peak) {
             peak = score;
             end = length;
-            stands_out =
-                length >= MIN_LENGTH && slowness > 0 && sum > MIN_RATIO_TO_CONTROL * usual * length;
+            stands_out = length >= MIN_LENGTH && slowness > 0 &&
+                         sum > MIN_RATIO_TO_CONTROL * usual * length &&
+                         sum * clip > LEAST_UNREST * series->min_step * length;
         }
     }
     return stands_out ? end : 0;

@@ -6,7 +6,7 @@
 #define FORMAT_FILE_NAME "trace.gpuwhy"
 #define FORMAT_SUCCESSOR_NAME ".next.gpuwhy"
 #define FORMAT_MAGIC "gpuwhy recording "
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 #define FORMAT_HEADER FORMAT_MAGIC G_STRINGIFY(FORMAT_VERSION) "\n"
 
 /* Whether this is a recording with one wrong byte in its first line, which names no other version.

@@ -86,12 +86,25 @@ typedef enum {
 
 /* What a driver call asks for. Shared by all calls that ask the same. */
 typedef struct {
-    int64_t amount; /* bytes, or a launch's blocks */
+    int64_t amount; /* bytes, a launch's blocks, or a graph's kernels */
     uint32_t kind;  /* CallKind */
     Id api;
-    Id kernel;       /* mangled */
-    uint32_t blocks; /* whether the call returns only once the GPU has done it */
+    Id kernel; /* mangled */
+    union {
+        struct {
+            uint32_t blocks : 1;  /* the call returns only once the GPU has done it */
+            uint32_t untimed : 1; /* its work was queued in a pause of device timing */
+            uint32_t spare : 30;  /* named, so that it starts as zero */
+        };
+        uint32_t flags;
+    };
 } Request;
+
+/* How many operations a call that queues work is taken to queue. */
+static inline int64_t request_ops(const Request *request)
+{
+    return request->kind == CALL_GRAPH_LAUNCH && request->amount > 0 ? request->amount : 1;
+}
 
 typedef struct {
     int64_t start, end;

@@ -39,7 +39,7 @@ static const Column works[] = {
 #undef ROW
 #define ROW Request
 static const Column requests[] = {
-    NUMBER(amount), ENUM(kind, CALL_KINDS), TEXT(api), TEXT(kernel), ENUM(blocks, 2)};
+    NUMBER(amount), ENUM(kind, CALL_KINDS), TEXT(api), TEXT(kernel), ENUM(flags, 4)};
 #undef ROW
 #define ROW Module
 static const Column modules[] = {

@@ -25,7 +25,9 @@ typedef enum {
     EVENT_FLUSHED, /* empty: CUPTI holds nothing of the calls so far */
 } EventKind;
 
-#define CALL_BLOCKS 0x80 /* a flag in CallEvent.kind */
+/* Flags in CallEvent.kind. */
+#define CALL_BLOCKS 0x80
+#define CALL_UNTIMED 0x100
 
 typedef struct {
     int64_t start, end, amount;

@@ -15,6 +15,9 @@ typedef struct {
     _Alignas(64) _Atomic uint64_t reserved;
     _Alignas(64) _Atomic uint64_t consumed;
     _Atomic uint64_t dropped;
+    /* What gpuwhy tells the process, which may also call a pause off. */
+    _Alignas(64) _Atomic bool pause_timing;
+    _Atomic bool counters_settled;
     _Alignas(64) uint64_t words[RING_BYTES / sizeof(uint64_t)];
 } Ring;
 

@@ -1,6 +1,7 @@
 /* CUPTI's activity interface, with the traps of the real one: a single subscriber, buffers that go
  * to whoever registered last, a plain flush that withholds unfinished work, a forced one that loses
- * its times, and no flush in a forked child. */
+ * its times, no flush in a forked child, graphs that stay timed if all else is off, and untimed
+ * graphs that spoil the times of those that have not been collected. */
 #include "base/clock.h"
 #include "cupti_records.h"
 #include "settings.h"
@@ -51,13 +52,31 @@ static void store(const Record *record, uint64_t end)
         records_erase_times(&slot->record);
 }
 
+static bool keeps_timing_graphs(void)
+{
+    return subscribed && !enabled[CUPTI_ACTIVITY_KIND_MEMCPY] &&
+           !enabled[CUPTI_ACTIVITY_KIND_MEMCPY2] && !enabled[CUPTI_ACTIVITY_KIND_MEMSET] &&
+           enabled[CUPTI_ACTIVITY_KIND_JIT];
+}
+
+static void spoil_graph_times(void)
+{
+    for (Buffer *buffer = newest; buffer; buffer = buffer->older)
+        for (Slot *slot = buffer->slots; slot < buffer->slots + buffer->count; slot++)
+            if (slot->record.any.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL &&
+                slot->record.kernel.graphId)
+                slot->record.kernel.end += SECOND;
+}
+
 static void observe(const GpuEvent *event)
 {
     Record records[MAX_RECORDS_PER_EVENT];
     size_t count = records_describe(event, records);
     pthread_mutex_lock(&lock);
+    if (event->graph && !enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL])
+        spoil_graph_times();
     for (size_t i = 0; i < count; i++)
-        if (enabled[records[i].any.kind])
+        if (enabled[records[i].any.kind] || (event->graph && keeps_timing_graphs()))
             store(&records[i], event->end);
     pthread_mutex_unlock(&lock);
 }

@@ -197,6 +197,27 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
     return CUDA_SUCCESS;
 }
 
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count)
+{
+    *count = graph->count;
+    for (size_t i = 0; nodes && i < graph->count; i++)
+        nodes[i] = (CUgraphNode)&graph->nodes[i];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type)
+{
+    bool is_kernel = ((const GpuEvent *)node)->kind == GPU_KERNEL;
+    *type = setting("DOUBLE_NODE_TYPE",
+                    is_kernel ? CU_GRAPH_NODE_TYPE_KERNEL : CU_GRAPH_NODE_TYPE_MEMCPY);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph *graph)
+{
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
 {
     CUgraph graph = (CUgraph)executable;

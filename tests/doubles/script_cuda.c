@@ -7,6 +7,8 @@
 
 #define LAUNCHES_PER_THREAD 500
 #define GRAPH_KERNELS 3
+#define DENSE_LAUNCHES 100
+#define DENSE_THREAD_STEPS 300
 #define MAX_THREADS 64
 
 static ScriptDriver cuda;
@@ -168,6 +170,31 @@ static void step(Value count)
     }
 }
 
+/* Slowly enough for gpuwhy to answer, on any machine. */
+static void step_densely(Value count)
+{
+    for (long i = 0; i < count.number; i++) {
+        launch((Value){.number = DENSE_LAUNCHES});
+        nanosleep(&(struct timespec){.tv_nsec = 5000L * DENSE_LAUNCHES}, NULL);
+        wait_for_stream(count);
+    }
+}
+
+static void replay_densely(Value count)
+{
+    for (long i = 0; i < count.number; i++) {
+        replay_graph((Value){.number = 1});
+        step_densely((Value){.number = 1});
+    }
+}
+
+static void *work_densely(void *unused)
+{
+    CHECK(cuda.cuStreamCreate(&stream, 0));
+    step_densely((Value){.number = DENSE_THREAD_STEPS});
+    return NULL;
+}
+
 static void *work(void *unused)
 {
     CHECK(cuda.cuStreamCreate(&stream, 0));
@@ -231,6 +258,12 @@ static void work_in_threads(Value count)
     join_threads(count);
 }
 
+static void work_densely_in_threads(Value count)
+{
+    start_threads(count.number, work_densely);
+    join_threads(count);
+}
+
 const Verb cuda_verbs[] = {
     {"init", start},
     {"device", use_device},
@@ -247,6 +280,9 @@ const Verb cuda_verbs[] = {
     {"managed", touch_managed},
     {"graph", replay_graph},
     {"steps", step},
+    {"dense", step_densely},
+    {"dense-graphs", replay_densely},
+    {"dense-threads", work_densely_in_threads},
     {"threads", work_in_threads},
     {"background", work_in_background},
     {"join", join_threads},

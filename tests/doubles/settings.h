@@ -3,6 +3,7 @@
  *   DOUBLE_GPUS            how many there are (1)
  *   DOUBLE_DRIVER_VERSION  the CUDA version of the driver (13000)
  *   DOUBLE_WORK_NS         how long each GPU operation takes (100000)
+ *   DOUBLE_NODE_TYPE       the CUgraphNodeType that every node of a graph claims
  *   DOUBLE_CUPTI_ERROR     what enabling an activity kind returns (0)
  *   DOUBLE_CUPTI_TAKEN     1: another subscriber was there first
  *   DOUBLE_CUPTI_DROPS     how many records, from the first, are dropped and counted (0)

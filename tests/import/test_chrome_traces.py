@@ -70,7 +70,7 @@ class PyTorch(FileTest):
         )
         self.assert_rows(
             trace.calls,
-            "api kind amount kernel blocks",
+            "api kind amount kernel flags",
             [
                 ("cudaMemcpy", "copy", 640, "", 1),
                 ("cudaLaunchKernel", "launch", 8, "relax<float>(float*)", 0),

@@ -147,7 +147,7 @@ class Nvprof(unittest.TestCase):
             pick(totals(trace, files.MIGRATION)[0], "count time bytes"), [16, 3e5, 2 << 20]
         )
         self.assertEqual(pick(totals(trace, files.FAULT)[0], "count time"), [5, 2.5e6])
-        self.assertEqual(pick(trace["requests"][0], "kind blocks"), [WAIT, 1])
+        self.assertEqual(pick(trace["requests"][0], "kind flags"), [WAIT, 1])
         self.assertEqual(facts(trace, files.PROCESS)["cpu_page_faults"], "12")
         self.assertNotIn("hunter2", str(trace))
 

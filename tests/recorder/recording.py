@@ -41,6 +41,8 @@ class Recording:
                 row[column] = getattr(self, REFERENCES[column])[value]
             elif (table, column) in ENUMS:
                 row[column] = ENUMS[table, column].split()[value]
+        if table == "requests":
+            row["untimed"], row["blocks"] = divmod(row.pop("flags"), 2)
         return SimpleNamespace(id=index, **row)
 
     def facts_of(self, scope, owner=None):

@@ -11,7 +11,7 @@ from harness import DOUBLES, GPUWHY, RecorderTest, execute
 
 ROOT = Path(__file__).resolve().parents[2]
 NSYS = ("--nsys", ROOT / "tests/bench/stand_in_nsys.py")
-ARMS = {"bare", "control", "outside", "calls", "kernels", "nsys"}
+ARMS = {"bare", "control", "outside", "calls", "kernels", "complete", "nsys"}
 C_WORKLOADS = ("empty", "wait", "10us", "100us", "graph", "threads")
 TORCH_PYTHON = os.environ.get("GPUWHY_TORCH_PYTHON")
 
@@ -41,7 +41,7 @@ class OverheadBench(RecorderTest):
         for name in C_WORKLOADS:
             self.assert_rounds(parts[name], "unit", ARMS)
         # Three turns, each with its lead-in.
-        self.assertEqual(parts["graph"]["series"]["kernels"][0]["kernels"], 3 * (2000 + 8000))
+        self.assertEqual(parts["graph"]["series"]["complete"][0]["kernels"], 3 * (2000 + 8000))
         ends = parts["ends"]
         self.assert_rounds(ends, "exit", {"bare", "control", "kernels", "nsys", "nsys+stats"})
         self.assertEqual((ends["series"]["bytes"][0]["nsys"], ends["notes"]), (64, []))
@@ -57,7 +57,7 @@ class OverheadBench(RecorderTest):
     def test_a_recorder_that_loses_kernels_is_not_believed(self):
         for loss in ("DOUBLE_CUPTI_DROPS", "DOUBLE_CUPTI_ERROR", "DOUBLE_CUPTI_TAKEN"):
             part = self.bench("overhead.py", "--only", "100us", *NSYS, **{loss: 1})["100us"]
-            self.assertEqual(list(part["faults"]), ["kernels"], loss)
+            self.assertEqual(sorted(part["faults"]), ["complete", "kernels"], loss)
             self.assertRegex(self.output, "> FAILED +kernels")
 
     def test_refused_counters_are_not_taken_for_free_ones(self):
@@ -69,7 +69,7 @@ class OverheadBench(RecorderTest):
         self.assertEqual(self.status, 0, self.output)
         for states, kernels in (
             (("no CUPTI", "never enabled", "disabled", "finalized"), 0),
-            (("enabled", "nodes", "attached again"), 10_000),
+            (("enabled", "attached again"), 10_000),
         ):
             for state in states:
                 self.assertEqual([each["kernels"] for each in series[state]], [kernels] * 2, state)

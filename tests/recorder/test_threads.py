@@ -34,6 +34,12 @@ class Threads(RecorderTest):
         self.assertEqual(len(recording.launches), 8 * 500)
         self.assertEqual(recording.facts_of("process")["device_timing"], "yielded")
 
+    def test_no_launch_overlaps_a_switch_of_timing(self):
+        recording = self.record(script("init dense-threads:8"), {"DOUBLE_WORK_NS": 1})
+        timed = [call for call in recording.launches if not call.request.untimed]
+        self.assertLess(len(timed), len(recording.launches))
+        self.assertEqual(len(recording.kernels), len(timed))
+
     def test_exit_while_threads_launch(self):
         # The script leaves its threads unjoined on purpose.
         env = {"TSAN_OPTIONS": "report_thread_leaks=0"}

@@ -13,7 +13,12 @@ DIGESTS = {
     "1/every-value.gpuwhy": "c3f63ab35d63831e",
     "1/every-value.json": "74e3865dc12f1fac",
     "1/in-pieces.gpuwhy": "56bb21a171f60ce4",
+    "2/every-value.gpuwhy": "8914858e62e41830",
+    "2/every-value.json": "1654c6a0cea1ebbb",
+    "2/in-windows.gpuwhy": "4defda00ad05f6f6",
+    "2/shift-in-opening.gpuwhy": "bfde1b4ded026c1c",
 }
+RENAMED = {"blocks": "flags"}
 NEWEST = max(int(name.split("/")[0]) for name in DIGESTS)
 
 
@@ -35,7 +40,8 @@ class Formats(ReplayTest):
             expected = json.loads((FORMATS / f"{version}/every-value.json").read_bytes())
             for table, (columns, *rows) in expected.items():
                 with self.subTest(version=version, table=table):
-                    self.assertEqual([[row[c] for c in columns] for row in found[table]], rows)
+                    cells = [[row[RENAMED.get(c, c)] for c in columns] for row in found[table]]
+                    self.assertEqual(cells, rows)
 
     def test_a_real_run(self):
         report = explain(FORMATS / "1/in-pieces.gpuwhy")

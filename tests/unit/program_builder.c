@@ -44,11 +44,14 @@ void program_sleep(Program *program, int64_t time)
     take_usage(program);
 }
 
-Id program_call(Program *program, CallKind kind, const char *kernel, int64_t time)
+static Id call_for(Program *program, int64_t amount, CallKind kind, const char *kernel,
+                   int64_t time)
 {
     Trace *trace = program->trace;
-    Request request = {1, kind, .kernel = trace_intern_text(trace, kernel),
-                       .blocks = kind == CALL_WAIT};
+    gboolean is_work = kind <= CALL_MEMSET;
+    Request request = {amount, kind, .kernel = trace_intern_text(trace, kernel),
+                       .blocks = kind == CALL_WAIT, .untimed = is_work && program->untimed};
+    time += is_work && !program->untimed ? amount * program->timing_cost : 0;
     trace_add(trace, TABLE_CALLS,
               &(Call){program->now, program->now + time,
                       trace_intern(trace, TABLE_REQUESTS, &request), program->thread});
@@ -57,11 +60,18 @@ Id program_call(Program *program, CallKind kind, const char *kernel, int64_t tim
     return trace->call_rows->len - 1;
 }
 
+Id program_call(Program *program, CallKind kind, const char *kernel, int64_t time)
+{
+    return call_for(program, 1, kind, kernel, time);
+}
+
 static void enqueue(Program *program, Work work, int64_t time)
 {
     int64_t *done = &program->stream_done[program->stream];
     int64_t start = MAX(*done, program->now + START_DELAY);
     *done = start + time;
+    if (program->untimed)
+        return;
     trace_add(program->trace, TABLE_OPS,
               &(Op){start, *done, trace_intern(program->trace, TABLE_WORKS, &work), program->stream,
                     program->correlation});
@@ -91,7 +101,7 @@ Id program_copy(Program *program, int64_t time)
 
 Id program_graph(Program *program, size_t kernels, int64_t time_each)
 {
-    Id call = program_call(program, CALL_GRAPH_LAUNCH, "", CALL_TIME);
+    Id call = call_for(program, (int64_t)kernels, CALL_GRAPH_LAUNCH, "", CALL_TIME);
     while (kernels--)
         enqueue(program, kernel_work(program, "node", TRUE), time_each);
     return call;

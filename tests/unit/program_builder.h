@@ -17,6 +17,8 @@ typedef struct {
     int32_t stream; /* that the next calls use; free to change, like `thread` */
     int64_t now, cpu_time, sleeps, stream_done[STREAMS];
     uint32_t correlation;
+    gboolean untimed;    /* whether device timing is paused; free to change */
+    int64_t timing_cost; /* that a call pays for each operation that is timed */
     GPtrArray *activities;
     const Activity *activity; /* these two are set by program_analyse() */
     Steps *steps;

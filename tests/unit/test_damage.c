@@ -68,7 +68,8 @@ static void assert_change_is_noticed(size_t at, uint8_t bits)
     while (frames <= FRAMES && file.digests[frames] != digest)
         frames++;
     g_assert_cmpuint(frames, <=, FRAMES);
-    g_assert_true(warns(trace) || (frames == FRAMES && at >= file.ends[0]));
+    gboolean older = at == strlen(FORMAT_MAGIC) && bytes[at] >= '1' && bytes[at] <= '9';
+    g_assert_true(warns(trace) || (frames == FRAMES && (older || at >= file.ends[0])));
 }
 
 static void test_every_byte(void)

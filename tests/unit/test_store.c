@@ -163,7 +163,7 @@ static void assert_refused(const char *bytes, const char *reason)
 
 static void test_other_files_are_refused(void)
 {
-    assert_refused("gpuwhy recording 2\n", "upgrade gpuwhy");
+    assert_refused("gpuwhy recording 9\n", "upgrade gpuwhy");
     assert_refused("gpuwhy recording 0\n", "not a gpuwhy recording");
     assert_refused("gpuwhy recording 1x\n", "not a gpuwhy recording");
     assert_refused("{\"traceEvents\": []}\n", "not a gpuwhy recording");

@@ -15,6 +15,11 @@ static Answer explains(const Contrast *c, Claim *claim)
                    units_time(c->slow->call_time[CALL_LAUNCH] / c->slow->calls[CALL_LAUNCH]).text);
     if (!c->activity->timed)
         claim->certainty = CERTAINTY_LIKELY;
+    /* The steps around it keep the GPU's pace, so this time is truly lost, to something unseen. */
+    if (!c->activity->timed && c->pattern == PATTERN_SPIKES && c->steps && c->steps->timing) {
+        claim->wording = cause_find("unknown");
+        claim->certainty = CERTAINTY_UNKNOWN;
+    }
     return claim_all(c, claim, ACCOUNT(LAUNCH_CALLS));
 }
 

@@ -128,14 +128,6 @@ static void describe(const Diagnosis *diagnosis, const Sided *own, Finding *find
     finding->sides = g_memdup2(own->sides, count);
 }
 
-static void scale_loss(Finding *finding, double factor)
-{
-    double accounts[ACCOUNT_COUNT];
-    for (Account account = 0; account < ACCOUNT_COUNT; account++)
-        accounts[account] = finding->ledger[account];
-    finding->lost = ledger_round(accounts, factor, finding->ledger);
-}
-
 /* Stragglers with one cause share a finding. */
 static gboolean join_earlier(Report *report, const Finding *finding)
 {
@@ -176,7 +168,7 @@ static void blame_straggler(Report *report, const Sided *own, const Sided *typic
         finding->fast = fast->wall;
         finding->slow = slow->wall;
         describe(&diagnosis, own, finding);
-        scale_loss(finding, own->rank->lost / (contrast.extra * slow->steps));
+        finding_scale_loss(finding, own->rank->lost / (contrast.extra * slow->steps));
         if (typical) {
             comparison_temper(finding, fast, slow, 1);
             g_ptr_array_add(finding->evidence, g_strconcat("set against ", control, NULL));
