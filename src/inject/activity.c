@@ -211,7 +211,7 @@ static bool restart_timing(void)
 
 bool activity_pause(bool pause, const struct timespec *deadline)
 {
-    if (pthread_mutex_clocklock(&lock, CLOCK_MONOTONIC, deadline) != 0)
+    if (pthread_mutex_timedlock(&lock, deadline) != 0)
         return false;
     bool switched = !running || (pause ? stop_timing() : restart_timing());
     paused = switched ? pause : paused;

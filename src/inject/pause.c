@@ -33,8 +33,9 @@ static void try_switch(Ring *ring, int64_t now)
     /* A thread that was cancelled inside CUPTI would keep the lock. */
     int cancellable;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
-    struct timespec deadline = clock_timespec(now + LOCK_PATIENCE);
-    if (pthread_rwlock_clockwrlock(&working, CLOCK_MONOTONIC, &deadline) == 0) {
+    /* ThreadSanitizer knows only the timed locks that go by the wall clock. */
+    struct timespec deadline = clock_timespec(clock_read(CLOCK_REALTIME) + LOCK_PATIENCE);
+    if (pthread_rwlock_timedwrlock(&working, &deadline) == 0) {
         bool wanted = ring->pause_timing;
         if (wanted == paused || activity_pause(wanted, &deadline)) {
             paused = wanted;
