@@ -197,7 +197,7 @@ static void test_no_slow_step_is_lost(void)
         const Finding *finding = only_finding(outcome.report, "host/sleep", "periodic");
         g_assert_cmpint(finding->period, ==, plan.sleep_period);
         g_assert_cmpuint(finding->slow_steps, ==, STEPS / plan.sleep_period);
-        assert_near(finding->lost, STEPS / plan.sleep_period * plan.sleep, 0.02);
+        assert_near(finding->lost, (double)finding->slow_steps * plan.sleep, 0.02);
     }
 }
 
@@ -224,7 +224,7 @@ static void test_a_kernel_that_the_host_hides_keeps_its_period(void)
     const Finding *finding = outcome.report->findings->pdata[0];
     g_assert_cmpstr(finding->subject, ==, "main");
     g_assert_true(finding->period == plan.slower_every || g_str_equal(finding->pattern, "modes"));
-    assert_near(finding->lost, STEPS / plan.slower_every * plan.slower_kernel, 0.15);
+    assert_near(finding->lost, (double)STEPS / plan.slower_every * plan.slower_kernel, 0.15);
 }
 
 static void test_two_modes_stay_two(void)
@@ -235,7 +235,7 @@ static void test_two_modes_stay_two(void)
         plan.slower_host = 2 * MAIN_KERNEL;
         g_auto(Outcome) outcome = run(plan);
         assert_near(only_finding(outcome.report, "host/compute", "modes")->lost,
-                    STEPS / 2 * plan.slower_host, 0.1);
+                    STEPS / 2.0 * plan.slower_host, 0.1);
     }
 }
 
