@@ -80,13 +80,18 @@ static void join(void *activity)
     activity_join(activity);
 }
 
+gboolean timing_was_yielded(const Trace *trace, Scope scope, Id owner)
+{
+    return g_strcmp0(trace_fact(trace, scope, owner, FACT_DEVICE_TIMING), TIMING_YIELDED) == 0;
+}
+
 static void prepare(Activity *activity, const double *utilisation)
 {
     const Trace *trace = activity->trace;
     activity->device = busiest_device(activity, utilisation);
     /* Times for a part of the run would make its rest look like a change. */
-    const char *timing = trace_fact(trace, SCOPE_PROCESS, activity->process, FACT_DEVICE_TIMING);
-    activity->timed = activity->ops->len > 0 && g_strcmp0(timing, TIMING_YIELDED) != 0;
+    activity->timed =
+        activity->ops->len > 0 && !timing_was_yielded(trace, SCOPE_PROCESS, activity->process);
     if (!activity->timed) {
         for (size_t index = 0; index < activity->ops->len; index++) {
             Op op = op_at(activity->ops, index);

@@ -119,6 +119,9 @@ int64_t activity_device_number(const Activity *activity, const char *key);
 /* Where the kernel's code came from, or NULL. */
 const Module *activity_module(const Activity *activity, Id kernel);
 
+/* Whether gpuwhy gave CUPTI up to another profiler there. */
+gboolean timing_was_yielded(const Trace *trace, Scope scope, Id owner);
+
 /* Whether any was made in a pause of device timing. */
 gboolean requests_have_pauses(const GArray *requests);
 

@@ -39,11 +39,6 @@ static void add_drops(Report *report)
                    ops);
 }
 
-static gboolean has_yielded(const Trace *trace, Scope scope, Id owner)
-{
-    return g_strcmp0(trace_fact(trace, scope, owner, FACT_DEVICE_TIMING), TIMING_YIELDED) == 0;
-}
-
 static void add_pauses(Report *report)
 {
     const Trace *trace = report->trace;
@@ -51,7 +46,7 @@ static void add_pauses(Report *report)
         return;
     g_autofree gboolean *yielded = g_new(gboolean, trace->processes->len + 1);
     for (Id process = 0; process < trace->processes->len; process++)
-        yielded[process] = has_yielded(trace, SCOPE_PROCESS, process);
+        yielded[process] = timing_was_yielded(trace, SCOPE_PROCESS, process);
     double ops[2] = {0};
     for (size_t index = 0; index < trace->calls->len; index++) {
         Call call = call_at(trace->calls, index);
@@ -74,7 +69,8 @@ void limits_add_recorded(Report *report)
         const char *key = trace_text(trace, fact->key), *value = trace_text(trace, fact->value);
         if (g_str_has_prefix(key, FACT_LIMIT))
             limits_add(report, "%s", value);
-        else if (g_str_equal(key, FACT_PROFILER) && has_yielded(trace, fact->scope, fact->owner))
+        else if (g_str_equal(key, FACT_PROFILER) &&
+                 timing_was_yielded(trace, fact->scope, fact->owner))
             limits_add(report,
                        "gpuwhy yielded CUPTI to %s and carried on at calls depth, so kernels were "
                        "not timed; run without that tool to time them.",

@@ -79,16 +79,17 @@ static Pick truer_timed(const Census *census, Side side)
     return best;
 }
 
-/* A fast side that lies in a pause borrows timed steps of neither side that are as fast. */
+/* A fast side that lies in a pause borrows timed steps of neither side that are as fast.
+ * Returns the new sides, or NULL if it needs none. */
 static uint8_t *borrow_fast_steps(const Census *census)
 {
     const Steps *steps = census->steps;
-    uint8_t *sides = g_memdup2(census->sides, steps->count);
     double fast = bare_mean(census, SIDE_FAST, PICK_ALL),
            extra = bare_mean(census, SIDE_SLOW, PICK_ALL) - fast;
     if (census->sums[SIDE_FAST][PICK_TIMED].steps > 0 ||
         census->sums[SIDE_SLOW][PICK_TIMED].steps == 0)
-        return sides;
+        return NULL;
+    uint8_t *sides = g_memdup2(census->sides, steps->count);
     for (size_t step = steps->startup; step < steps->count; step++)
         if (sides[step] == SIDE_NEITHER && steps_is_timed(steps, step) &&
             fabs(steps_time(steps, step) - fast) < LIKE_FAST * extra)
@@ -119,8 +120,9 @@ static void profile_sample(const Activity *activity, const Steps *steps, const u
                            Profile **profiles)
 {
     const Census given = census_of(steps, marked);
-    g_autofree uint8_t *sides = borrow_fast_steps(&given);
-    Census census = census_of(steps, sides);
+    g_autofree uint8_t *borrowed = borrow_fast_steps(&given);
+    const Census census = borrowed ? census_of(steps, borrowed) : given;
+    const uint8_t *sides = census.sides;
     const Pick choices[][SIDE_SLOW + 1] = {
         {0, truer_timed(&census, SIDE_FAST), truer_timed(&census, SIDE_SLOW)},
         {0, PICK_TIMED, PICK_TIMED},

@@ -112,7 +112,7 @@ static Steps *steps_new(const Activity *activity, const Id *starts, size_t count
     for (size_t step = 0; step < count; step++) {
         if (step == 0)
             steps->bounds[0] = MIN(opening, activity_call(activity, starts[0]).start);
-        steps->bounds[step + 1] = activity_call(activity, MAX(starts[step + 1], 1) - 1).end;
+        steps->bounds[step + 1] = steps_calls_end(activity, steps, step);
     }
     size_t with_times = wait_for_ops(activity, steps);
     /* A run that was killed has calls whose device times never came, and its last may be partial.

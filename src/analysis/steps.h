@@ -61,6 +61,11 @@ static inline gboolean steps_is_timed(const Steps *steps, size_t step)
     return !steps->timing || steps->timing[step] == STEP_TIMED;
 }
 
+static inline int64_t steps_calls_end(const Activity *activity, const Steps *steps, size_t step)
+{
+    return activity_call(activity, MAX(steps->first_call[step + 1], 1) - 1).end;
+}
+
 /* When its first work had been queued; or its start, if it has none. */
 int64_t steps_first_queued(const Activity *activity, const Steps *steps, size_t step);
 

@@ -48,23 +48,18 @@ typedef struct {
     int64_t last_queued, end;
 } Backlog;
 
-static int64_t calls_end(const Activity *activity, const Steps *steps, size_t step)
-{
-    return activity_call(activity, MAX(steps->first_call[step + 1], 1) - 1).end;
-}
-
 /* By how many steps the host leads, if it gains no more meanwhile, as when the queue is
  * full. Else the number of steps. */
 static size_t greatest_lead(const Activity *activity, const Steps *steps, Backlog backlog)
 {
     size_t length = backlog.last + 1 - backlog.first, lead = 1;
-    while (2 * lead < length &&
-           calls_end(activity, steps, backlog.first + lead - 1) <= steps->bounds[backlog.first])
+    while (2 * lead < length && steps_calls_end(activity, steps, backlog.first + lead - 1) <=
+                                    steps->bounds[backlog.first])
         lead++;
     if (lead == 1 || 2 * lead >= length)
         return length;
-    double latest = calls_end(activity, steps, backlog.last - 1) -
-                    calls_end(activity, steps, backlog.last - 1 - lead);
+    double latest = steps_calls_end(activity, steps, backlog.last - 1) -
+                    steps_calls_end(activity, steps, backlog.last - 1 - lead);
     return backlog.end - backlog.last_queued <= SAME_LEAD * latest ? lead : length;
 }
 
@@ -96,8 +91,8 @@ static void spread_backlog(const Activity *activity, Steps *steps, Backlog backl
     each = fmin(each, paces[0]);
     for (size_t step = first; step <= last; step++) {
         done += each;
-        if (step + lead < last && done > calls_end(activity, steps, step + lead)) {
-            done = calls_end(activity, steps, step + lead);
+        if (step + lead < last && done > steps_calls_end(activity, steps, step + lead)) {
+            done = steps_calls_end(activity, steps, step + lead);
             each = fmin((end - done) / (last - step), paces[step + 1 - first]);
         }
         if (step < last && done <= bounds[step + 1]) {
