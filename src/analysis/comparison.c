@@ -28,9 +28,12 @@ static void match_steps(Comparison *comparison, Run *runs)
     }
 }
 
-static gboolean is_timing_cost(double added, const Run *run)
+/* The PTX JIT that run_times_align() spread over each of the side's steps. */
+static double spread_jit(const Comparison *comparison, const Run *runs, int side)
 {
-    return G_APPROX_VALUE(added, run->times.timing_cost, 1e-3);
+    const RunTimes *own = &runs[side].times;
+    double timing = runs[!side].times.timed_throughout ? own->timing_cost : 0;
+    return comparison->time[side] - (own->step + timing);
 }
 
 /* What timing costs is known only roughly, and may differ between phases. */
@@ -59,7 +62,7 @@ static void measure_steps(Comparison *comparison, Run *runs)
         comparison->steps[side] = runs[side].times.steady_steps;
         for (size_t step = 0; step < comparison->steps[side]; step++)
             times[side][step] += added;
-        if (added > 0 && runs[side].times.jit > 0 && !is_timing_cost(added, &runs[side]))
+        if (spread_jit(comparison, runs, side) > 0)
             limits_add(comparison->report,
                        "Only one run compiles PTX as it starts; those %s are spread over its "
                        "steps.",
@@ -81,22 +84,20 @@ static void measure_totals(Comparison *comparison, const Run *runs)
 }
 
 /* The profile's accounts sum to the side's time. */
-static void profile_side(const Comparison *comparison, const Run *run, double time,
-                         Profile *profile)
+static void profile_side(const Comparison *comparison, const Run *runs, int side, Profile *profile)
 {
+    const Run *run = &runs[side];
+    double time = comparison->time[side];
     gboolean by_step = comparison->measure == MEASURE_STEP;
     if (by_step)
         profile_steady_steps(run->main, run->steps, profile);
     else
         profile_calls_until(run->main, run->main->calls->len, profile);
-    double added = time - run->times.step;
-    if (by_step && !is_timing_cost(added, run)) {
-        profile->accounts[run->jit_account] += added;
-        profile->wall += added;
-    }
+    double jit = by_step ? spread_jit(comparison, runs, side) : 0;
+    profile->accounts[run->jit_account] += jit;
     /* Also what a sample of the steps differs by from them all. */
     if (!by_step || run->steps->timing)
-        profile->accounts[ACCOUNT_UNEXPLAINED] += time - profile->wall;
+        profile->accounts[ACCOUNT_UNEXPLAINED] += time - profile->wall - jit;
     profile->wall = time;
 }
 
@@ -113,7 +114,7 @@ static void explain(Comparison *comparison, const Run *runs, double min_effect)
     if (runs[OLD].main && runs[NEW].main && runs[OLD].main->timed == runs[NEW].main->timed) {
         Profile profiles[BOTH];
         for (int side = OLD; side < BOTH; side++)
-            profile_side(comparison, &runs[side], comparison->time[side], &profiles[side]);
+            profile_side(comparison, runs, side, &profiles[side]);
         for (Account account = 0; account < ACCOUNT_COUNT; account++)
             accounts[account] = profiles[NEW].accounts[account] - profiles[OLD].accounts[account];
         comparison->kernels = kernel_pairs_find(profiles);
